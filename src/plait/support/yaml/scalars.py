@@ -1,0 +1,25 @@
+"""What an unquoted word means in YAML 1.2's core schema. libyaml parses; PyYAML resolves as 1.1."""
+
+import re
+
+_WORDS: dict[str, bool | None] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+# JSON has no infinity and no NaN, so `.inf`, `.nan` and overlong numbers stay text.
+_NUMBER = re.compile(
+    r"(?P<decimal>[-+]?[0-9]{1,100})|(?P<based>0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100})"
+    r"|[-+]?(\.[0-9]{1,100}|[0-9]{1,100}(\.[0-9]{0,100})?)([eE][-+]?[0-9]{1,2})?"
+)
+
+
+def resolve(plain: str) -> str | int | float | bool | None:
+    if plain in _WORDS:
+        return _WORDS[plain]
+    number = _NUMBER.fullmatch(plain)
+    if number is None:
+        return plain
+    if number["decimal"]:
+        return int(plain)
+    return int(plain, 0) if number["based"] else float(plain)

@@ -1,0 +1,92 @@
+"""A model whose server is a worker process, which every run in this process shares."""
+
+import asyncio
+import secrets
+import threading
+from importlib.util import find_spec
+from pathlib import Path
+
+from plait.models.local.names import candidates
+from plait.models.local.process import Worker
+from plait.models.local.reports import CONTEXT, MAX_OUTPUT, Job
+from plait.models.messages import Reply, Request
+from plait.models.model import Model, ModelError, OnDelta, OnProgress
+from plait.support.errors import Problem, Refused
+from plait.support.secrets import protect
+
+_EXTRA_MODULES = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
+_SECONDS_TO_NOTICE_DEATH = 0.2
+
+_workers: dict[str, Worker] = {}
+_starting = threading.Lock()
+
+
+def open_local(name: str) -> Model:
+    """The model `local` or `local/OWNER/REPO:QUANT`. Nothing starts until it is prepared."""
+    _check(name)
+    return LocalModel(name)
+
+
+async def fetch_gguf(name: str, on_progress: OnProgress) -> Path:
+    """The GGUF file of a local model, downloaded and converted if need be."""
+    _check(name)
+    return Path((await Worker(Job(name)).ready(on_progress)).path)
+
+
+def _check(name: str) -> None:
+    candidates(name)
+    if not all(map(find_spec, _EXTRA_MODULES)):
+        raise Refused(
+            Problem(
+                f"The model '{name}' needs Plait's 'local' extra, which is not installed.",
+                'In a checkout of Plait, run: pip install ".[local]"',
+            )
+        )
+
+
+class LocalModel(Model):
+    context = CONTEXT
+    max_output = MAX_OUTPUT
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    async def prepare(self, on_progress: OnProgress) -> None:
+        await self._worker().ready(on_progress)
+
+    async def stream(self, request: Request, on_delta: OnDelta) -> Reply:
+        from plait.models.remote import RemoteModel
+        from plait.models.settings import ModelEntry
+
+        worker = self._worker()
+        ready = await worker.ready(lambda *progress: None)
+        entry = ModelEntry(
+            api="openai-chat",
+            base_url=ready.url,
+            model_id=ready.weights,
+            context=CONTEXT,
+            max_output=MAX_OUTPUT,
+            tools=ready.tools,
+        )
+        try:
+            reply = await RemoteModel(self.name, entry, worker.job.key).stream(request, on_delta)
+        except ModelError as error:
+            if error.retryable:
+                await asyncio.sleep(_SECONDS_TO_NOTICE_DEATH)
+                if worker.ended:
+                    raise worker.death() from error
+            raise
+        reply.model = f"local/{ready.weights}"
+        reply.usage.cost_usd = 0.0
+        return reply
+
+    def highest_rates(self, input_tokens: int) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    def _worker(self) -> Worker:
+        with _starting:
+            worker = _workers.get(self.name)
+            if worker is None or worker.ended:
+                key = protect(secrets.token_urlsafe(24))
+                worker = _workers[self.name] = Worker(Job(self.name, key))
+            return worker

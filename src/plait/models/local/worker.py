@@ -1,0 +1,75 @@
+"""The process that fetches and serves a model.
+
+Apart from Plait, it can be stopped at any instant, and a crash in native code costs no run.
+"""
+
+import logging
+import os
+import sys
+import threading
+import time
+from typing import BinaryIO
+
+import msgspec
+
+from plait.models.local.cache import fetch
+from plait.models.local.reports import Failed, Job, Progress, Ready, Report
+from plait.models.model import ModelError
+from plait.support.errors import describe
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class _Reporter:
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._pipe = pipe
+        self._label = ""
+        self._due = 0.0
+
+    def send(self, report: Report) -> None:
+        self._pipe.write(msgspec.json.encode(report) + b"\n")
+        self._pipe.flush()
+
+    def progress(self, label: str, done: int, total: int | None) -> None:
+        if label != self._label or done == total or time.monotonic() >= self._due:
+            self._label, self._due = label, time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            self.send(Progress(label, done, total))
+
+
+def _end_with_plait() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def _work(job: Job, reporter: _Reporter) -> None:
+    weights, path = fetch(job.name, reporter.progress)
+    if job.key is None:
+        reporter.send(Ready(str(weights), str(path)))
+        return
+    label = f"Loading {weights}"
+    reporter.progress(label, 0, None)
+    from plait.models.local.server import Server
+
+    server = Server(path, job.key)
+    ready = Ready(str(weights), str(path), f"{server.address}/v1", server.tool_protocol())
+    reporter.progress(label, 1, 1)
+    reporter.send(ready)
+    threading.Event().wait()
+
+
+def main() -> None:
+    reporter = _Reporter(os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What libraries print is not a report.
+    logging.disable(logging.WARNING)
+    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
+    threading.Thread(target=_end_with_plait, daemon=True).start()
+    try:
+        _work(job, reporter)
+    except ModelError as error:
+        reporter.send(Failed(str(error), error.kind))
+    except Exception as error:
+        reporter.send(Failed(f"Could not prepare {job.name}: {describe(error)}", "invalid"))
+
+
+if __name__ == "__main__":
+    main()

@@ -34,6 +34,15 @@ class Attachment(_Part, frozen=True, tag="attachment"):
     data: bytes
     name: str = ""
 
+    @property
+    def is_image(self) -> bool:
+        """Of a kind that providers take. An SVG, say, is not."""
+        return self.media_type in ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.media_type == "application/pdf"
+
 
 class ToolCall(_Part, frozen=True, tag="tool_call"):
     id: str

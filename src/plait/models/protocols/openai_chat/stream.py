@@ -1,0 +1,211 @@
+"""Streams of chat completion chunks, in the many dialects that servers write them."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from plait.models.failures import Failure, from_stream
+from plait.models.messages import Json, Message, Usage
+from plait.models.protocols.decoder import Decoder, Draft
+
+
+class _Function(Struct, gc=False):
+    name: str | None = None
+    arguments: str | Json | None = None
+
+
+class _CallPiece(Struct, gc=False):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+    extra_content: Json | None = None
+
+
+class _ContentPiece(Struct, gc=False):
+    text: str | None = None
+    thinking: "list[_ContentPiece] | None" = None
+
+
+class _Delta(Struct, gc=False):
+    content: str | list[_ContentPiece] | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    reasoning_details: list[Json] | None = None
+    refusal: str | None = None
+    tool_calls: list[_CallPiece] | None = None
+
+
+class _Choice(Struct, gc=False):
+    delta: _Delta | None = None
+    finish_reason: str | None = None
+    error: Any = None
+
+
+class _InputDetails(Struct, gc=False):
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
+class _Usage(Struct, gc=False):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    total_tokens: int | None = None
+    prompt_tokens_details: _InputDetails | None = None
+    cost: Any = None
+
+
+class _Groq(Struct, gc=False):
+    usage: _Usage | None = None
+
+
+class _Chunk(Struct, gc=False):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
+    x_groq: _Groq | None = None
+    error: Any = None
+
+
+class StreamDecoder(Decoder):
+    parser = msgspec.json.Decoder(_Chunk)
+
+    def __init__(self, origin: str) -> None:
+        super().__init__(origin)
+        self._reasoning = self.add(Draft("reasoning"))
+        self._text = self.add(Draft("text"))
+        self._calls: dict[int | None, Draft] = {}
+        self._details: list[Json] = []
+
+    def mark_end(self) -> None:
+        self.is_finished = self.has_ended = True
+
+    def handle(self, event: _Chunk) -> None:
+        if usage := event.usage or (event.x_groq and event.x_groq.usage):
+            self._count(usage)
+        if event.error:
+            raise from_stream(event.error)
+        if not event.choices:
+            return
+        choice = event.choices[0]
+        if delta := choice.delta:
+            if delta.reasoning_content or delta.reasoning or delta.reasoning_details:
+                self._think(delta)
+            if content := delta.content:
+                if isinstance(content, str):
+                    self.write(self._text, content)
+                else:
+                    self._write_pieces(content)
+            for piece in delta.tool_calls or ():
+                self._extend_call(piece)
+            if delta.refusal:
+                self.refusal = (self.refusal or "") + delta.refusal
+        if choice.finish_reason:
+            self._finish(choice)
+
+    def message(self) -> Message:
+        if self._details:
+            self._reasoning.opaque = {"details": _merge(self._details)}
+        return super().message()
+
+    def _think(self, delta: _Delta) -> None:
+        details = delta.reasoning_details or []
+        self._details += details
+        # Servers that use several of these fields put the same text in each.
+        text = delta.reasoning_content or delta.reasoning
+        if text and self._reasoning.opaque is None:
+            name = "reasoning_content" if delta.reasoning_content else "reasoning"
+            self._reasoning.opaque = {"field": name}
+        if text := text or "".join(str(d.get("text") or d.get("summary") or "") for d in details):
+            self.write(self._reasoning, text)
+
+    def _write_pieces(self, pieces: list[_ContentPiece]) -> None:
+        for piece in pieces:
+            if thought := "".join([each.text or "" for each in piece.thinking or ()]):
+                self._reasoning.opaque = {"field": "content"}
+                self.write(self._reasoning, thought)
+            if piece.text:
+                self.write(self._text, piece.text)
+
+    def _extend_call(self, piece: _CallPiece) -> None:
+        function = piece.function or _Function()
+        arguments = function.arguments or ""
+        if not isinstance(arguments, str):
+            arguments = msgspec.json.encode(arguments).decode()
+        call = self._calls.get(piece.index)
+        if call is None or piece.id or function.name:
+            call = self._calls[piece.index] = self._call_for(piece, function.name, arguments)
+            self._calls[None] = call
+            call.id = call.id or piece.id or ""
+            call.name = call.name or function.name or ""
+        if arguments:
+            call.pieces.append(arguments)
+        if piece.extra_content:
+            call.opaque = {"extra_content": piece.extra_content}
+
+    def _call_for(self, piece: _CallPiece, name: str | None, arguments: str) -> Draft:
+        """The call that a piece belongs to. Indexes may be missing, or the same for every call."""
+        call = self._calls.get(piece.index)
+        if piece.index is None and piece.id:
+            call = next((each for each in self.drafts if each.id == piece.id), call)
+        if call is None:
+            return self.add(Draft("call"))
+        if not (name and call.name):
+            return call
+        is_another = name != call.name or (arguments.startswith("{") and _is_whole(call))
+        if piece.id and call.id and piece.id != call.id:
+            is_another = is_another or piece.index is None or not call.pieces or _is_whole(call)
+        elif piece.id and piece.id == call.id and name == call.name and is_another:
+            call.pieces.clear()  # The same call, sent whole again.
+            return call
+        return self.add(Draft("call")) if is_another else call
+
+    def _finish(self, choice: _Choice) -> None:
+        match choice.finish_reason:
+            case "length" | "model_length":
+                self.cut_off = True
+            case "content_filter":
+                self.refusal = self.refusal or "a content filter stopped the reply"
+            case "error" | "abort" | "insufficient_system_resource" as reason:
+                if choice.error:
+                    raise from_stream(choice.error)
+                raise Failure("unavailable", f"it stopped in mid-reply ({reason})")
+        self.is_finished = True
+
+    def _count(self, usage: _Usage) -> None:
+        if not (usage.prompt_tokens or usage.completion_tokens):
+            return
+        read = usage.prompt_tokens or 0
+        # xAI counts reasoning in the total but not in the completion.
+        written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read)
+        billed = usage.cost if isinstance(usage.cost, int | float) and usage.cost >= 0 else None
+        self.usage = Usage(read, written, billed)
+        if details := usage.prompt_tokens_details:
+            self.cached_tokens = details.cached_tokens or 0
+            self.cache_write_tokens = details.cache_write_tokens or 0
+
+
+def _is_whole(call: Draft) -> bool:
+    if not (call.pieces and call.pieces[-1].rstrip().endswith("}")):
+        return False
+    try:
+        msgspec.json.decode("".join(call.pieces))
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _merge(pieces: list[Json]) -> list[Json]:
+    """OpenRouter streams each block of reasoning in pieces, and wants it back whole."""
+    blocks: list[tuple[Json, list[str]]] = []
+    for piece in pieces:
+        last = blocks[-1][0] if blocks else {}
+        is_same = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+        if not (last and is_same) or "data" in piece:
+            blocks.append(({}, []))
+        block, texts = blocks[-1]
+        block.update({key: value for key, value in piece.items() if value or key not in block})
+        texts.append(str(piece.get("text") or piece.get("summary") or ""))
+    for block, texts in blocks:
+        if any(texts):
+            block["summary" if block.get("summary") else "text"] = "".join(texts)
+    return [block for block, _ in blocks]

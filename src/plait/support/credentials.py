@@ -1,0 +1,171 @@
+"""Saved secrets: in the system's keyring, or else in a file that only this user can read."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.support.files import write_atomically
+from plait.support.home import home, make_home
+from plait.support.secrets import protect
+
+MAX_SECRET_LENGTH = 16_384
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+_FILE = "credentials.json"
+_NAME = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?")
+
+
+class Credential(Struct, frozen=True, omit_defaults=True):
+    """What may be shown about a saved secret."""
+
+    name: str
+    host: str | None = None
+    """The one host, with a port if one was given, that the `http` tool sends the secret to."""
+    header: str | None = None
+    """The header whose whole value the secret is. Set whenever `host` is."""
+    in_keyring: bool = False
+
+
+class _Saved(Struct, frozen=True, omit_defaults=True):
+    host: str | None = None
+    header: str | None = None
+    secret: str | None = None
+    keyring_id: str | None = None
+
+
+def list_credentials() -> list[Credential]:
+    return [
+        Credential(name, saved.host, saved.header, saved.keyring_id is not None)
+        for name, saved in sorted(_read().items())
+    ]
+
+
+def read_secret(name: str) -> str | None:
+    """The secret saved as `name`, hidden from now on by `redact`. None if there is none."""
+    saved = _read().get(name)
+    if saved is None:
+        return None
+    secret = _from_keyring(name, saved.keyring_id) if saved.keyring_id else saved.secret
+    return secret and _protect_with_parts(secret)
+
+
+def save_credential(
+    name: str, secret: str, *, host: str | None = None, header: str | None = None
+) -> Credential:
+    """Save `secret` as `name`, in place of any earlier one."""
+    secret = secret.removeprefix("\ufeff").strip()
+    host = host and host.lower()
+    header = header or (host and "Authorization")
+    _check(name, secret, host, header)
+    keyring_id = _into_keyring(secret)
+    with _editing() as everything:
+        everything[name] = _Saved(host, header, None if keyring_id else secret, keyring_id)
+    return Credential(name, host, header, keyring_id is not None)
+
+
+def remove_credential(name: str) -> None:
+    with _editing() as everything:
+        if everything.pop(name, None) is None:
+            remedy = suggest(name, everything) if everything else "None are saved."
+            raise Refused(Problem(f"There is no credential '{shorten(name)}'.", remedy))
+
+
+def _check(name: str, secret: str, host: str | None, header: str | None) -> None:
+    problems = []
+    if not _NAME.fullmatch(name):
+        remedy = "Use up to 64 letters, digits, dots, dashes and underscores."
+        problems.append(Problem("That cannot be a credential's name.", remedy))
+    if not secret:
+        problems.append(Problem("The secret is empty.", "Type it, or pipe it in."))
+    elif len(secret) > MAX_SECRET_LENGTH or not secret.isprintable():
+        remedy = f"Give one line of text, of at most {MAX_SECRET_LENGTH:,} characters."
+        problems.append(Problem("The secret is too long, or is not one line of text.", remedy))
+    if host and not _HOST.fullmatch(host):
+        problems.append(Problem("The host is not a host name.", "Write it like api.example.com."))
+    if header and not host:
+        problems.append(Problem("A header needs a host.", "Name the host that may be sent it."))
+    if header and not HEADER_NAME.fullmatch(header):
+        problems.append(Problem("The header is not a header name.", "Write it like X-Api-Key."))
+    if problems:
+        raise Refused(*problems)
+
+
+def _protect_with_parts(secret: str) -> str:
+    """A server may echo just the token of `Bearer TOKEN`, or just the password of a URL."""
+    protect(secret.rpartition(" ")[2])
+    with suppress(ValueError):
+        if password := urlsplit(secret).password:
+            protect(unquote(protect(password)))
+    return protect(secret)
+
+
+def _read() -> dict[str, _Saved]:
+    path = home() / _FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, _Saved])
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        problem = Problem(f"{error.strerror}.", "Check its permissions.", file=str(path))
+    except ValueError:
+        remedy = "Restore it, or delete it and save the secrets again."
+        problem = Problem("The file is damaged.", remedy, file=str(path))
+    raise Refused(problem)
+
+
+@contextmanager
+def _editing() -> Iterator[dict[str, _Saved]]:
+    from filelock import FileLock
+
+    path = make_home() / _FILE
+    with FileLock(path.with_suffix(".lock")):
+        before = _read()
+        after = dict(before)
+        yield after
+        if path.exists():
+            path.chmod(0o600)
+        write_atomically(path, msgspec.json.encode(after), mode=0o600)
+    for name, saved in before.items():
+        if saved.keyring_id and after.get(name) != saved:
+            _drop_from_keyring(saved.keyring_id)
+
+
+# Keyring backends raise their platforms' own exceptions as well as `KeyringError`.
+
+
+def _into_keyring(secret: str) -> str | None:
+    """The secret's id in the keyring, or None on a system without a working one."""
+    import keyring
+
+    keyring_id = uuid.uuid4().hex
+    with suppress(Exception):
+        keyring.set_password("plait", keyring_id, secret)
+        if keyring.get_password("plait", keyring_id) == secret:
+            return keyring_id
+    return None
+
+
+@lru_cache(maxsize=256)
+def _from_keyring(name: str, keyring_id: str) -> str:
+    import keyring
+
+    with suppress(Exception):
+        if secret := keyring.get_password("plait", keyring_id):
+            return secret
+    remedy = f"Unlock the keyring, or save it again with `plait credentials set {name}`."
+    raise Refused(Problem(f"The system's keyring did not give up the secret '{name}'.", remedy))
+
+
+def _drop_from_keyring(keyring_id: str) -> None:
+    import keyring
+
+    with suppress(Exception):
+        keyring.delete_password("plait", keyring_id)

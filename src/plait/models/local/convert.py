@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import gguf
 import numpy as np
+from gguf import GGMLQuantizationType
 from numpy.typing import NDArray
 
 from plait.models.local.hub import Repository
@@ -13,7 +14,6 @@ from plait.models.local.names import Weights
 from plait.models.messages import Json
 from plait.models.model import ModelError, OnProgress
 
-_Type = gguf.GGMLQuantizationType
 _FILE_TYPES = {"Q8_0": gguf.LlamaFileType.MOSTLY_Q8_0, "F16": gguf.LlamaFileType.MOSTLY_F16}
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
@@ -130,7 +130,10 @@ def _write(
     on_progress: OnProgress,
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    kinds = [_Type[weights.quant] if tensor.stored.ndim > 1 else _Type.F32 for tensor in tensors]
+    quantised = GGMLQuantizationType[weights.quant]
+    kinds = [
+        quantised if tensor.stored.ndim > 1 else GGMLQuantizationType.F32 for tensor in tensors
+    ]
     for tensor, kind in zip(tensors, kinds, strict=True):
         name = names.get_name(tensor.name, try_suffixes=(".weight", ".bias"))
         if name is None:

@@ -11,11 +11,13 @@ from plait.models.local.process import Worker
 from plait.models.local.reports import CONTEXT, MAX_OUTPUT, Job
 from plait.models.messages import Reply, Request
 from plait.models.model import Model, ModelError, OnDelta, OnProgress
+from plait.models.remote import RemoteModel
+from plait.models.settings import ModelEntry, Price
 from plait.support.errors import Problem, Refused
-from plait.support.secrets import protect
 
 _EXTRA_MODULES = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
 _SECONDS_TO_NOTICE_DEATH = 0.2
+_SECONDS_TO_READ_A_PROMPT = 1800
 
 _workers: dict[str, Worker] = {}
 _starting = threading.Lock()
@@ -55,18 +57,19 @@ class LocalModel(Model):
         await self._worker().ready(on_progress)
 
     async def stream(self, request: Request, on_delta: OnDelta) -> Reply:
-        from plait.models.remote import RemoteModel
-        from plait.models.settings import ModelEntry
-
         worker = self._worker()
         ready = await worker.ready(lambda *progress: None)
         entry = ModelEntry(
-            api="openai-chat",
             base_url=ready.url,
             model_id=ready.weights,
             context=CONTEXT,
             max_output=MAX_OUTPUT,
             tools=ready.tools,
+            price=Price(0, 0),
+            # llama.cpp offers to keep a connection, but closes it after a streamed reply.
+            headers={"Connection": "close"},
+            concurrency=1,  # Wait here, where waiting does not count towards the time-out.
+            timeout=_SECONDS_TO_READ_A_PROMPT,
         )
         try:
             reply = await RemoteModel(self.name, entry, worker.job.key).stream(request, on_delta)
@@ -77,7 +80,6 @@ class LocalModel(Model):
                     raise worker.death() from error
             raise
         reply.model = f"local/{ready.weights}"
-        reply.usage.cost_usd = 0.0
         return reply
 
     def highest_rates(self, input_tokens: int) -> tuple[float, float]:
@@ -87,6 +89,5 @@ class LocalModel(Model):
         with _starting:
             worker = _workers.get(self.name)
             if worker is None or worker.ended:
-                key = protect(secrets.token_urlsafe(24))
-                worker = _workers[self.name] = Worker(Job(self.name, key))
+                worker = _workers[self.name] = Worker(Job(self.name, secrets.token_urlsafe(24)))
             return worker

@@ -12,6 +12,7 @@ from plait.models.model import ModelError
 
 _ERRORS_ONLY = 1
 _PROMPT_CACHE_MIB = 1024
+_IDLE_SECONDS_BEFORE_UNLOADING = 600
 
 
 class Server:
@@ -29,6 +30,7 @@ class Server:
         # Calls take turns, so that each has the whole context and none can crowd another out.
         settings.n_parallel = 1
         settings.cache_ram_mib = _PROMPT_CACHE_MIB
+        settings.sleep_idle_seconds = _IDLE_SECONDS_BEFORE_UNLOADING
         try:
             self._server = xllamacpp.Server(settings)
         except RuntimeError as error:

@@ -48,6 +48,8 @@ def _work(job: Job, reporter: _Reporter) -> None:
         return
     label = f"Loading {weights}"
     reporter.progress(label, 0, None)
+    # Threads that spin while they wait are slower as soon as anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from plait.models.local.server import Server
 
     server = Server(path, job.key)

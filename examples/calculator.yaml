@@ -5,7 +5,7 @@ nodes:
   ask: {type: input, message: What is 1234 times 5678?}
   solver:
     type: agent
-    prompt: Answer briefly. Use the calculator for all arithmetic.
+    prompt: Never do arithmetic yourself, however easy. Always use the calculator first, then answer briefly.
     tools: [calculator]
     temperature: 0
   answer: {type: text_output}

@@ -28,8 +28,9 @@ _HOW_TO_CALL = (
     "You have tools. To use one, write its trigger as shown below, with your own text in place "
     "of the part in <>, and stop. You will then be given the result."
 )
-# Without this, small models call the same tool again.
-_INVITATION = "If that is enough, answer now in a plain sentence. Otherwise use another tool."
+# Without a word after its results, a small model calls the same tool again, or guesses.
+_AFTER_RESULTS = "Now give your answer {form}, unless you still need another tool."
+_AFTER_ERRORS = "Use the tool again with corrected input. If you cannot, say what went wrong."
 _TOOLS_OFF = "No tool can be used now. Answer with what you have."
 
 
@@ -187,11 +188,10 @@ def _without_tools(request: Request, tools: Mapping[str, ToolSpec]) -> Request:
             sections.append(f"Your final answer must be JSON that fits this schema: {schema}")
     elif tools:
         sections.append(_TOOLS_OFF)
-    invitation = _INVITATION if calling else _TOOLS_OFF
     return replace(
         request,
         system="\n\n".join(filter(None, sections)),
-        messages=[_as_text(message, tools, invitation) for message in request.messages],
+        messages=[_as_text(message, tools, request) for message in request.messages],
         tools=(),
         tools_off=False,
         output_schema=None if calling else request.output_schema,
@@ -208,16 +208,25 @@ def _listing(tool: ToolSpec) -> str:
     return f"{_OPENING}{tool.name}:<JSON object>] {tool.description} The JSON's schema: {schema}"
 
 
-def _as_text(message: Message, tools: Mapping[str, ToolSpec], invitation: str) -> Message:
+def _as_text(message: Message, tools: Mapping[str, ToolSpec], request: Request) -> Message:
     if message.role == "tool":
         results = [part for part in message.parts if type(part) is ToolResult]
-        text = "\n\n".join([*map(_write_result, results), invitation])
+        text = "\n\n".join([*map(_write_result, results), _what_next(results, request)])
         files = [file for result in results for file in result.attachments]
         return Message("user", (Text(text), *files))
     if calls := message.calls:
         triggers = "\n".join(_write_call(call, tools.get(call.name)) for call in calls)
         return Message("assistant", (Text(message.text + triggers),))
     return message
+
+
+def _what_next(results: list[ToolResult], request: Request) -> str:
+    if request.tools_off or not request.tools:
+        return _TOOLS_OFF
+    if any(result.is_error for result in results):
+        return _AFTER_ERRORS
+    form = "in a plain sentence" if request.output_schema is None else "as JSON"
+    return _AFTER_RESULTS.format(form=form)
 
 
 def _write_result(result: ToolResult) -> str:

@@ -25,7 +25,7 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
         "Shorten the input or the history, or choose a larger model.",
     ),
     "refusal": ("refused to answer", "Reword the request, or choose another model."),
-    "invalid": ("rejected the request", ""),
+    "invalid": ("failed", ""),
 }
 
 # Statuses mislead: a bad key can be a 400, and an empty account a 429. The first match wins.

@@ -18,12 +18,12 @@ def look_up(reference: str) -> str:
         if secret := read_secret(name):
             return secret
         remedy = f"Save it with `plait credentials set {name}`."
-        raise Refused(Problem(f"there is no credential '{name}'.", remedy))
+        raise Refused(Problem(f"There is no credential '{name}'.", remedy))
     if not (secret := os.environ.get(name, "").strip()):
-        raise Refused(Problem(f"the variable {name} is not set.", "Set it to the key."))
+        raise Refused(Problem(f"The variable {name} is not set.", "Set it to the key."))
     if not secret.isprintable():
         remedy = "Set it to the key alone."
-        raise Refused(Problem(f"the variable {name} is not one line of text.", remedy))
+        raise Refused(Problem(f"The variable {name} is not one line of text.", remedy))
     protect(secret.rpartition(" ")[2])
     return protect(secret)
 

@@ -3,14 +3,19 @@
 import logging
 from functools import lru_cache
 
-import msgspec
+from msgspec.structs import replace
 
+from plait.models.catalogue import Offer, saved_catalogue
 from plait.models.keys import key_reference, look_up
 from plait.models.model import Model
 from plait.models.providers import PROVIDERS, Provider
 from plait.models.remote import RemoteModel
-from plait.models.settings import ModelEntry, Settings, read_settings
+from plait.models.settings import ModelEntry, Price, Settings, is_web_address, read_settings
 from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.support.yaml import Document, Key
+
+_MOST_KEPT = 256
+_opened: dict[str, tuple[object, Model]] = {}
 
 
 def open_model(name: str | None = None) -> Model:
@@ -35,59 +40,81 @@ def default_model_name(settings: Settings | None = None) -> str:
 
 
 def find_model(settings: Settings, name: str) -> Model:
+    """Like `open_model`, but refuses for this model's own problems only."""
     if name in settings.models:
         if (entry := settings.models[name]) is None:
-            raise Refused(*settings.problems)
-        return _connect(settings, name, entry)
+            raise Refused(*settings.faults[name])
+        return _connect(name, entry, settings.document)
     prefix, _, model_id = name.partition("/")
     if prefix == "local":
         from plait.models.local import open_local
 
         return open_local(name)
-    if model_id.strip() and prefix in PROVIDERS:
-        return _connect(settings, name, provider_entry(PROVIDERS[prefix], model_id))
-    raise Refused(_unknown(settings, name))
+    if not (model_id.strip() and (provider := PROVIDERS.get(prefix))):
+        raise Refused(_unknown(settings, name))
+    catalogue = saved_catalogue(provider)
+    offer = (catalogue and catalogue.offers.get(model_id)) or Offer()
+    entry = provider_entry(provider, model_id, offer)
+    return _connect(name, entry, Document(None), provider, offer.price)
 
 
-def provider_entry(provider: Provider, model_id: str) -> ModelEntry:
+def provider_entry(provider: Provider, model_id: str, offer: Offer) -> ModelEntry:
     """The entry that `provider/model` stands for."""
-    reference = key_reference(provider)
+    reference, address = key_reference(provider), provider.address()
     if provider.key_variables and not reference:
         remedy = f"Set {provider.key_variables[0]}, or run `plait credentials set {provider.name}`."
         raise Refused(Problem(f"There is no API key for {provider.label}.", remedy))
+    if not is_web_address(address):
+        message = f"{provider.url_variable} is not an http or https address with no password in it."
+        raise Refused(Problem(message, "Correct it, or unset it."))
     return ModelEntry(
-        api=provider.api, base_url=provider.base_url, model_id=model_id, api_key=reference
+        api=provider.api,
+        base_url=address,
+        model_id=model_id,
+        api_key=reference,
+        price=None if provider.price_list else Price(0, 0),
+        context=offer.context,
+        max_output=offer.max_output,
+        accepts_temperature=offer.accepts_temperature,
     )
 
 
-_opened: dict[str, tuple[ModelEntry, list[str], Model]] = {}
-_MOST_KEPT = 256
+def _connect(
+    name: str,
+    entry: ModelEntry,
+    source: Document,
+    provider: Provider | None = None,
+    catalogue_price: Price | None = None,
+) -> Model:
+    """Keys are looked up every time, since they can change. All else is made once."""
+    key, *values = secrets = _secrets(name, entry, source)
+    recipe = (entry, secrets, provider, catalogue_price)
+    if (kept := _opened.get(name)) and kept[0] == recipe:
+        return kept[1]
+    if len(_opened) >= _MOST_KEPT:
+        _opened.clear()
+    filled = replace(entry, headers=dict(zip(entry.headers, values, strict=True)))
+    model = RemoteModel(name, filled, key or None, provider, catalogue_price)
+    _opened[name] = recipe, model
+    return model
 
 
-def _connect(settings: Settings, name: str, entry: ModelEntry) -> Model:
+def _secrets(name: str, entry: ModelEntry, source: Document) -> list[str]:
+    """The key, then the value of each header."""
+    references: dict[Key, str] = {("api_key",): entry.api_key or ""}
+    references |= {("headers", header): value for header, value in entry.headers.items()}
     secrets, problems = [], []
-    for setting, reference in [("api_key", entry.api_key or ""), *entry.headers.items()]:
+    for at, reference in references.items():
         try:
             secrets.append(look_up(reference))
         except Refused as refusal:
             cause = refusal.problems[0]
-            message = f"The model '{name}' lacks its {setting}: {cause.message}"
-            at = ("models", name, *(() if setting == "api_key" else ("headers",)), setting)
-            located = settings.document.problem(at, message, cause.remedy)
-            is_custom = name in settings.models
-            problems.append(
-                cause if cause.file else located if is_custom else Problem(message, cause.remedy)
-            )
+            message = f"The model '{name}' lacks its {at[-1]}. {cause.message}"
+            located = source.problem(("models", name, *at), message, cause.remedy)
+            problems.append(cause if cause.file else located)
     if problems:
         raise Refused(*problems)
-    if (kept := _opened.get(name)) and kept[:2] == (entry, secrets):
-        return kept[2]
-    if len(_opened) >= _MOST_KEPT:
-        _opened.clear()
-    headers = dict(zip(entry.headers, secrets[1:], strict=True))
-    model = RemoteModel(name, msgspec.structs.replace(entry, headers=headers), secrets[0] or None)
-    _opened[name] = entry, secrets, model
-    return model
+    return secrets
 
 
 def _unknown(settings: Settings, name: str) -> Problem:

@@ -1,12 +1,13 @@
 """The providers that Plait knows by name, and how each departs from its protocol."""
 
+import os
 from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from plait.models.settings import Api
+from plait.models.settings import Api, StructuredOutput
 
 
 class Provider(Struct, frozen=True, kw_only=True):
@@ -18,17 +19,29 @@ class Provider(Struct, frozen=True, kw_only=True):
     default_model: str | None = None
     price_list: str | None = None
     """Its id in genai-prices."""
+    url_variable: str | None = None
+    """The variable that points it at another address."""
+    structured_output: StructuredOutput = "without_tools"
 
     # The rest are dialects of openai-chat.
     cap_field: str = "max_tokens"
     asks_for_usage: bool = True
     effort_field: Literal["reasoning_effort", "reasoning", "thinking"] = "reasoning_effort"
-    schemas: Literal["always", "without_tools", "never"] = "without_tools"
-    """When `response_format` is safe. Servers that enforce it by grammar cannot also call tools."""
     call_id: str = r".+"
     """Ids that do not match are replaced."""
     requires_reasoning: bool = False
-    """Every earlier turn with calls must have `reasoning_content`, even another model's."""
+    """Every earlier turn must have `reasoning_content`, even another model's."""
+    requires_reply_to_results: bool = False
+    """A user's message may not follow a tool's."""
+
+    def address(self) -> str:
+        chosen = os.environ.get(self.url_variable, "").strip() if self.url_variable else ""
+        if chosen and self.name == "ollama":
+            # Ollama's variable names a host, with or without a scheme and a port.
+            if "://" not in chosen:
+                chosen = f"http://{chosen}" if ":" in chosen else f"http://{chosen}:11434"
+            return f"{chosen.rstrip('/').removesuffix('/v1')}/v1"
+        return chosen or self.base_url
 
 
 UNKNOWN = Provider(name="", label="", base_url="")
@@ -42,10 +55,11 @@ PROVIDERS = {
             base_url="https://api.openai.com/v1",
             api="openai-responses",
             key_variables=("OPENAI_API_KEY",),
-            default_model="gpt-5-mini",
+            default_model="gpt-6.1-terra",
+            url_variable="OPENAI_BASE_URL",
             price_list="openai",
             cap_field="max_completion_tokens",
-            schemas="always",
+            structured_output="always",
             call_id=r".{1,40}",
         ),
         Provider(
@@ -54,7 +68,9 @@ PROVIDERS = {
             base_url="https://api.anthropic.com",
             api="anthropic",
             key_variables=("ANTHROPIC_API_KEY",),
-            default_model="claude-sonnet-4-6",
+            default_model="claude-sonnet-5-6",
+            url_variable="ANTHROPIC_BASE_URL",
+            structured_output="always",
             price_list="anthropic",
         ),
         Provider(
@@ -64,6 +80,7 @@ PROVIDERS = {
             api="gemini",
             key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
             default_model="gemini-flash-latest",
+            url_variable="GOOGLE_GEMINI_BASE_URL",
             price_list="google",
         ),
         Provider(
@@ -71,7 +88,8 @@ PROVIDERS = {
             label="OpenRouter",
             base_url="https://openrouter.ai/api/v1",
             key_variables=("OPENROUTER_API_KEY",),
-            default_model="openai/gpt-5-mini",
+            default_model="openai/gpt-6.1-terra",
+            url_variable="OPENROUTER_BASE_URL",
             price_list="openrouter",
             effort_field="reasoning",
         ),
@@ -83,17 +101,17 @@ PROVIDERS = {
             default_model="openai/gpt-oss-120b",
             price_list="groq",
             cap_field="max_completion_tokens",
-            schemas="never",
+            structured_output="never",
         ),
         Provider(
             name="deepseek",
             label="DeepSeek",
             base_url="https://api.deepseek.com",
             key_variables=("DEEPSEEK_API_KEY",),
-            default_model="deepseek-v4-flash",
+            default_model="deepseek-flash",
             price_list="deepseek",
             effort_field="thinking",
-            schemas="never",
+            structured_output="never",
             requires_reasoning=True,
         ),
         Provider(
@@ -104,6 +122,7 @@ PROVIDERS = {
             default_model="mistral-medium-latest",
             price_list="mistral",
             asks_for_usage=False,
+            requires_reply_to_results=True,
             call_id=r"[a-zA-Z0-9]{9}",
         ),
         Provider(
@@ -111,10 +130,15 @@ PROVIDERS = {
             label="xAI",
             base_url="https://api.x.ai/v1",
             key_variables=("XAI_API_KEY",),
-            default_model="grok-4",
+            default_model="grok-4.7",
             price_list="x-ai",
         ),
-        Provider(name="ollama", label="Ollama", base_url="http://127.0.0.1:11434/v1"),
+        Provider(
+            name="ollama",
+            label="Ollama",
+            base_url="http://127.0.0.1:11434/v1",
+            url_variable="OLLAMA_HOST",
+        ),
     )
 }
 

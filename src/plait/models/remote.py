@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from plait.models.echoes import EchoFilter
 from plait.models.failures import Failure
 from plait.models.messages import Reply, Request
-from plait.models.model import DeltaKind, Model, OnDelta
-from plait.models.prices import OwnPrices
+from plait.models.model import DeltaKind, Model, OnDelta, OnProgress
+from plait.models.prices import FlatPrices, ListedPrices, Prices, listed_prices
 from plait.models.protocols import load_protocol
-from plait.models.protocols.encoder import Target
-from plait.models.providers import provider_at
-from plait.models.settings import ModelEntry
+from plait.models.providers import Provider, provider_at
+from plait.models.settings import ModelEntry, Price
 from plait.models.think_tags import ThinkTags
 from plait.support.lifetime import shared
 from plait.support.secrets import protect, redact
+from plait.support.threads import in_thread
 
 if TYPE_CHECKING:
     from plait.models.exchange import Exchange
@@ -26,19 +27,48 @@ _verbose = logging.getLogger("plait.verbose")
 
 
 class RemoteModel(Model):
-    def __init__(self, name: str, entry: ModelEntry, key: str | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        entry: ModelEntry,
+        key: str | None,
+        provider: Provider | None = None,
+        catalogue_price: Price | None = None,
+    ) -> None:
+        """`entry.headers` hold their values, not references to them."""
+        encoder, self._decoder = load_protocol(entry.api)
+        self._provider = provider or provider_at(entry.base_url)
+        self._encoder = encoder(entry, self._provider)
+        self._catalogue_price = catalogue_price
+        self._key = key and protect(key)
+        self._is_prepared = False
         self.name = name
         self.entry = entry
         self.tries = entry.tries
         self.context = entry.context
-        self.max_output = entry.max_output
-        self._key = key and protect(key)
-        self._prices = entry.price and OwnPrices(entry.price)
-        encoder, self._decoder = load_protocol(entry.api)
-        self._encoder = encoder(Target(entry, provider_at(entry.base_url)))
+        self.max_output = self._encoder.max_output
+        self.accepts_temperature = self._encoder.accepts_temperature
+
+    @cached_property
+    def prices(self) -> Prices | None:
+        price_list = None if self.entry.price else self._provider.price_list
+        if price_list and (listed := listed_prices(price_list, self.entry.model_id)):
+            return listed
+        price = self.entry.price or self._catalogue_price
+        return FlatPrices(price, self._encoder.cache_write_markup) if price else None
+
+    async def prepare(self, on_progress: OnProgress) -> None:
+        if self._is_prepared:
+            return
+        if self._provider.price_list and not self.entry.price:
+            # Importing the list takes long enough to delay a Stop.
+            prices = await in_thread(lambda: self.prices)
+            if isinstance(prices, ListedPrices):
+                self.context = self.context or prices.context
+        self._is_prepared = True
 
     def highest_rates(self, input_tokens: int) -> tuple[float, float] | None:
-        return self._prices.highest_rates(input_tokens) if self._prices else None
+        return self.prices.highest_rates(input_tokens) if self.prices else None
 
     async def stream(self, request: Request, on_delta: OnDelta) -> Reply:
         protocol = self.entry.tools if request.tool_protocol == "auto" else request.tool_protocol
@@ -63,33 +93,40 @@ class RemoteModel(Model):
         return tags.finish(await self._call(request, tags.feed))
 
     async def _call(self, request: Request, on_delta: OnDelta) -> Reply:
-        body = self._encoder.encode(request)
-        decoder = self._decoder(self._encoder.origin)
-        if request.verbose:
-            _verbose.info("%s request: %s", self.name, redact(body.decode()))
+        echoes = EchoFilter(on_delta, self._key) if self._key else None
         try:
-            if self.entry.concurrency is None:
-                await self._exchange.run(body, decoder, on_delta)
-            else:
-                async with await self._places(self.entry.concurrency):
-                    await self._exchange.run(body, decoder, on_delta)
-            reply = decoder.reply()
+            body = self._encoder.encode(request)
+            if request.verbose:
+                _verbose.info("%s request: %s", self.name, redact(body.decode()))
+            reply = await self._send(body, echoes.feed if echoes else on_delta)
         except Failure as failure:
             raise failure.blame(f"The model '{self.name}'") from None
+        if echoes:
+            echoes.finish(reply)
         reply.model = self.name
-        if self._prices and reply.counted:
-            reply.usage.cost_usd = self._prices.cost(reply)
+        # Some servers report what they billed; only the user's own price overrules that.
+        if self.prices and reply.counted and (self.entry.price or reply.usage.cost_usd is None):
+            reply.usage.cost_usd = self.prices.cost(reply)
         if request.verbose:
             _verbose.info("%s reply: %s", self.name, redact(msgspec.json.encode(reply).decode()))
         return reply
+
+    async def _send(self, body: bytes, on_delta: OnDelta) -> Reply:
+        decoder = self._decoder(self._encoder.origin)
+        if (most := self.entry.concurrency) is None:
+            await self._exchange.run(body, decoder, on_delta)
+        else:
+            slot = ("calls at once", self.name, most)
+            async with await shared(slot, lambda: asyncio.Semaphore(most), _nothing_to_close):
+                await self._exchange.run(body, decoder, on_delta)
+        return decoder.reply()
 
     @cached_property
     def _exchange(self) -> "Exchange":
         from plait.models.exchange import Exchange
 
-        headers = self._encoder.headers(self._key)
-        return Exchange(self._encoder.url(), headers, self.entry.timeout)
+        return Exchange(self._encoder.url(), self._encoder.headers(self._key), self.entry.timeout)
 
-    async def _places(self, count: int) -> asyncio.Semaphore:
-        slot = ("model places", self.name, count)
-        return await shared(slot, lambda: asyncio.Semaphore(count), lambda _: asyncio.sleep(0))
+
+async def _nothing_to_close(semaphore: asyncio.Semaphore) -> None:
+    pass

@@ -16,6 +16,7 @@ from plait.support.home import home
 from plait.support.yaml import Document, Key, conform, parse, read_text
 
 Api = Literal["openai-chat", "openai-responses", "anthropic", "gemini"]
+StructuredOutput = Literal["always", "without_tools", "never"]
 SECRET_REFERENCE = re.compile(r"(env|credential): *([\w.-]+)")
 
 _Dollars = Annotated[float, Meta(ge=0)]
@@ -45,6 +46,8 @@ class ModelEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_output: _Count | None = None
     tools: Literal["native", "triggers"] = "native"
     accepts_temperature: bool | None = None
+    structured_output: StructuredOutput | None = None
+    """When to use the server's own. One that enforces it by grammar cannot also call tools."""
     headers: dict[str, str] = msgspec.field(default_factory=dict)
     concurrency: _Count | None = None
     tries: Annotated[int, Meta(ge=1, le=100)] = 4
@@ -65,7 +68,9 @@ class Settings:
     default: str | None = None
     starred: list[str] = field(default_factory=list)
     models: dict[str, ModelEntry | None] = field(default_factory=dict)
-    """None for an entry that has problems; those are in `problems`."""
+    """None for an entry that has problems."""
+    faults: dict[str, list[Problem]] = field(default_factory=dict)
+    """Each entry's problems."""
 
     @property
     def problems(self) -> list[Problem]:
@@ -79,19 +84,28 @@ def settings_path() -> Path:
 def read_settings() -> Settings:
     """Raises `Refused` for problems outside the entries. The file is read only when it changes."""
     path = settings_path()
+    return _read(path, file_version(path))
+
+
+def file_version(path: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does. None if there is no such file."""
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
-        return _read(path, None)
-    return _read(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def parse_settings(text: str, file: str | None = None) -> Settings:
     document = parse(text, file)
     top = conform(document, (), document.data, _File) or _File()
     is_sound = not document.problems
-    models = {name: _entry(document, name, value) for name, value in top.models.items()}
-    settings = Settings(document, top.default, top.starred, models)
+    settings = Settings(document, top.default, top.starred)
+    for name, value in top.models.items():
+        known = len(document.problems)
+        entry = _entry(document, name, value)
+        settings.faults[name] = document.problems[known:]
+        settings.models[name] = None if settings.faults[name] else entry
     if not is_sound:
         raise Refused(*settings.problems)
     return settings
@@ -109,13 +123,11 @@ def _read(path: Path, version: tuple[int, ...] | None) -> Settings:
 
 def _entry(document: Document, name: str, value: Any) -> ModelEntry | None:
     at = ("models", name)
-    known = len(document.problems)
     if isinstance(value, dict):
         value = _without_secrets(document, at, value)
         for key, message, remedy in _faults(value):
             document.report((*at, *key), message, remedy)
-    entry = conform(document, at, value, ModelEntry)
-    return entry if len(document.problems) == known else None
+    return conform(document, at, value, ModelEntry)
 
 
 def _without_secrets(document: Document, at: Key, entry: dict[str, Any]) -> dict[str, Any]:
@@ -145,7 +157,7 @@ def _without_secrets(document: Document, at: Key, entry: dict[str, Any]) -> dict
 
 def _faults(entry: dict[str, Any]) -> list[tuple[Key, str, str]]:
     faults: list[tuple[Key, str, str]] = []
-    if isinstance(url := entry.get("base_url"), str) and not _is_web_address(url):
+    if isinstance(url := entry.get("base_url"), str) and not is_web_address(url):
         message = "'base_url' must be an http or https address with no password in it."
         faults.append((("base_url",), message, "Write it like http://127.0.0.1:8080/v1."))
     if isinstance(model_id := entry.get("model_id"), str) and not model_id.strip():
@@ -153,7 +165,7 @@ def _faults(entry: dict[str, Any]) -> list[tuple[Key, str, str]]:
     return faults
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url.strip())
         is_reachable = bool((parts.hostname or "").encode("idna")) and parts.port != 0

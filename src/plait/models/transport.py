@@ -3,7 +3,6 @@
 import os
 import ssl
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
@@ -17,7 +16,7 @@ from plait.models.providers import is_loopback
 from plait.support.lifetime import shared
 from plait.support.secrets import protect
 
-_AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
+_AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _MOST_ERROR_BYTES = 65_536
 
 
@@ -59,7 +58,7 @@ def explain(error: Exception, url: URL, timeout: float) -> Failure:
     match error:
         case aiohttp.ClientConnectorCertificateError():
             remedy = "If you trust its authority, name that certificate in SSL_CERT_FILE."
-            return Failure("auth", f"the certificate of {server} is not trusted", remedy=remedy)
+            return Failure("invalid", f"the certificate of {server} is not trusted", remedy=remedy)
         case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
             detail = f"the proxy would not connect to {server}"
             return Failure("unavailable", detail, remedy="Check HTTPS_PROXY and NO_PROXY.")
@@ -93,14 +92,11 @@ def _proxy(url: URL) -> URL | None:
 
 @lru_cache(maxsize=1)
 def _trust(authorities: tuple[str, ...]) -> ssl.SSLContext:
-    """The system's certificate authorities, and those in the given files and folders."""
+    """The system's certificate authorities, which take in SSL_CERT_DIR, and these files'."""
     context = ssl.create_default_context()
     for place in authorities:
         try:
-            if Path(place).is_dir():
-                context.load_verify_locations(capath=place)
-            elif os.pathsep not in place or Path(place).exists():
-                context.load_verify_locations(cafile=place)
+            context.load_verify_locations(place)
         except OSError as error:
             message = f"The certificates in {place} cannot be read: {error.strerror}."
             remedy = f"Correct or unset {', '.join(_AUTHORITY_VARIABLES)}."

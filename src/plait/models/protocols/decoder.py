@@ -2,10 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from plait.models.failures import Failure, from_response
 from plait.models.messages import (
@@ -25,6 +25,21 @@ MAX_EVENT_BYTES = 16_000_000
 MAX_STREAM_BYTES = 128_000_000
 _OPENING_BYTES = 4096
 
+Count = Annotated[int, Meta(ge=0, le=2**40)]
+"""Of tokens. A negative one would pay money back into a budget."""
+
+
+class InputDetails(Struct, gc=False):
+    """As both of OpenAI's protocols report them."""
+
+    cached_tokens: Count | None = None
+    cache_write_tokens: Count | None = None
+
+
+def arguments_text(arguments: Any) -> str:
+    """Arguments are meant to be a string of JSON, but some servers send the object."""
+    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+
 
 class Draft(Struct):
     """A part of the reply that is still arriving."""
@@ -40,6 +55,8 @@ class Decoder(ABC):
     """Give it bytes with `feed`, then `close` it and take the `reply`. All may raise `Failure`."""
 
     parser: ClassVar[msgspec.json.Decoder[Any]]
+    done_is_finish: ClassVar[bool] = False
+    """Whether `[DONE]` alone shows that the reply is whole."""
 
     def __init__(self, origin: str) -> None:
         self.origin = origin
@@ -66,7 +83,9 @@ class Decoder(ABC):
         """Take in one event, as `parser` decoded it."""
 
     def feed(self, data: bytes) -> None:
-        if self._size < _OPENING_BYTES:
+        if self.has_ended:
+            return
+        if not self.events and self._size < _OPENING_BYTES:
             self._opening += data[:_OPENING_BYTES]
         self._size += len(data)
         if end := data.rfind(b"\n") + 1:
@@ -132,6 +151,11 @@ class Decoder(ABC):
                 parts.append((Text if draft.kind == "text" else Reasoning)(text, opaque))
         return Message("assistant", tuple(parts))
 
+    def count_cache(self, details: InputDetails | None) -> None:
+        if details:
+            self.cached_tokens = details.cached_tokens or 0
+            self.cache_write_tokens = details.cache_write_tokens or 0
+
     def add(self, draft: Draft) -> Draft:
         self.drafts.append(draft)
         return draft
@@ -154,7 +178,8 @@ class Decoder(ABC):
                     event = parse(line[5:])
                 except (ValueError, RecursionError):
                     if line[5:].strip() == b"[DONE]":
-                        self.mark_end()
+                        self.has_ended = True
+                        self.is_finished |= self.done_is_finish
                         return
                     # An event may be spread over several lines.
                     unparsed += line[5:].strip()
@@ -165,10 +190,6 @@ class Decoder(ABC):
                 continue
             self.events += 1
             handle(event)
-
-    def mark_end(self) -> None:
-        """`[DONE]` arrived."""
-        self.has_ended = True
 
     def _parse_spread_event(self) -> Any:
         try:

@@ -4,16 +4,19 @@ import hashlib
 import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 
+from plait.models.failures import Failure
 from plait.models.messages import (
     Attachment,
     Json,
     Message,
+    Part,
     Reasoning,
     Request,
     Text,
@@ -22,25 +25,27 @@ from plait.models.messages import (
 )
 from plait.models.providers import Provider
 from plait.models.settings import ModelEntry
+from plait.models.traits import traits_of
 
 _to_json = msgspec.json.Encoder().encode
 _read_object = msgspec.json.Decoder(dict[str, Raw]).decode
+THINKING_BUDGETS = {"none": 0, "low": 2048, "medium": 8192, "high": 24_576}
 _TOOL_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
-class Target(Struct, frozen=True):
-    """The model that requests are for."""
-
-    entry: ModelEntry
-    provider: Provider
-
-
 class Encoder(ABC):
-    def __init__(self, target: Target) -> None:
-        self.entry = target.entry
-        self.provider = target.provider
-        self.base = urlsplit(self.entry.base_url.strip())
-        self.origin = f"{self.entry.api} {self.base.hostname} {self.entry.model_id}"
+    cache_write_markup: ClassVar[float] = 1
+    """What a token costs to write to the prompt cache, as a multiple of the input price."""
+
+    def __init__(self, entry: ModelEntry, provider: Provider) -> None:
+        self.entry = entry
+        self.provider = provider
+        self.traits = traits = traits_of(entry.model_id)
+        self.base = urlsplit(entry.base_url.strip())
+        self.origin = f"{entry.api} {self.base.hostname} {entry.model_id}"
+        self.max_output = entry.max_output or traits.max_output
+        accepts = entry.accepts_temperature
+        self.accepts_temperature = traits.accepts_temperature if accepts is None else accepts
 
     @abstractmethod
     def url(self) -> str: ...
@@ -63,7 +68,11 @@ class Encoder(ABC):
         return dict({name.lower(): (name, value) for name, value in both}.values())
 
     def encode(self, request: Request) -> bytes:
-        return _to_json(self.body(request))
+        try:
+            return _to_json(self.body(request))
+        except UnicodeEncodeError:
+            detail = "the request holds text that is not valid Unicode"
+            raise Failure("invalid", detail, remedy="Check the input's encoding.") from None
 
     def address(self, path: str, query: str = "") -> str:
         query = "&".join(filter(None, (self.base.query, query)))
@@ -87,11 +96,28 @@ class Encoder(ABC):
         return [tool.__dict__[self.origin] for tool in request.tools]
 
     def cap(self, request: Request) -> int | None:
-        most = self.entry.max_output
+        most = self.max_output
         return min(request.max_tokens, most) if request.max_tokens and most else request.max_tokens
 
     def temperature(self, request: Request) -> float | None:
-        return None if self.entry.accepts_temperature is False else request.temperature
+        return request.temperature if self.accepts_temperature else None
+
+    def effort(self, request: Request) -> str | None:
+        if self.traits.thinking == "never":
+            return None
+        effort = request.reasoning_effort
+        return self.traits.least_effort if effort == "none" else effort
+
+    def output_schema(self, request: Request) -> Json | None:
+        """The schema, if the server can enforce it in this request."""
+        if request.output_schema is None:
+            return None
+        usual = self.provider.structured_output
+        when = self.entry.structured_output or (
+            usual if usual == "never" else self.traits.structured_output or usual
+        )
+        can = when == "always" or (when == "without_tools" and not request.tools)
+        return request.output_schema if can else None
 
     def own(self, part: Text | Reasoning | ToolCall) -> Json | None:
         """The part's opaque data, if this very model made it."""
@@ -126,8 +152,26 @@ def valid_id(call_id: str, pattern: str) -> str:
     return hashlib.sha256(call_id.encode()).hexdigest()[:9]
 
 
+def content_of(
+    parts: Iterable[Part], text: Callable[[str], Json], file: Callable[[Attachment], Json]
+) -> str | list[Json]:
+    """A plain string, which every server takes, unless an image or a PDF needs a list."""
+    pieces = [
+        text(part.text) if isinstance(part, Text) else file(part)
+        for part in parts
+        if isinstance(part, Attachment) or (isinstance(part, Text) and part.text)
+    ]
+    is_plain = all("text" in piece for piece in pieces)
+    return "\n\n".join([piece["text"] for piece in pieces]) if is_plain else pieces
+
+
 def data_url(attachment: Attachment) -> str:
     return f"data:{attachment.media_type};base64,{b64encode(attachment.data).decode()}"
+
+
+def inline_arguments(call: ToolCall) -> Raw:
+    """For protocols that take the arguments as an object. Numbers stay as they were written."""
+    return Raw(valid_arguments(call))
 
 
 def as_text(attachment: Attachment) -> str:

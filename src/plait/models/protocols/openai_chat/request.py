@@ -1,6 +1,9 @@
 """Requests for `POST /chat/completions`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from msgspec import Raw
 
 from plait.models.messages import (
     Attachment,
@@ -17,11 +20,15 @@ from plait.models.messages import (
 from plait.models.protocols.encoder import (
     Encoder,
     as_text,
+    content_of,
     data_url,
     valid_arguments,
     valid_id,
     valid_name,
 )
+from plait.models.protocols.schemas import openai_format, tool_parameters
+
+_BRIDGE = Message("assistant", (Text("I have the results."),))
 
 
 class RequestEncoder(Encoder):
@@ -42,11 +49,36 @@ class RequestEncoder(Encoder):
             body["temperature"] = temperature
         if cap := self.cap(request):
             body[self.provider.cap_field] = cap
+        if effort := self.effort(request):
+            body |= self._reasoning(effort)
+        if (schema := self.output_schema(request)) and (named := openai_format(schema)):
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
         return body
+
+    def conversation(self, messages: Sequence[Message]) -> list[Raw]:
+        if not self.provider.requires_reply_to_results:
+            return super().conversation(messages)
+        bridged = list(messages[:1])
+        for before, message in pairwise(messages):
+            if before.role == "tool" and message.role == "user" and not _has_files(before):
+                bridged.append(_BRIDGE)
+            bridged.append(message)
+        return super().conversation(bridged)
+
+    def _reasoning(self, effort: str) -> Json:
+        match self.provider.effort_field:
+            case "reasoning":
+                return {"reasoning": {"effort": effort}}
+            case "thinking" if effort == "none":
+                return {"thinking": {"type": "disabled"}}
+        return {"reasoning_effort": effort}
 
     def tool(self, tool: ToolSpec) -> Json:
         function = {"name": tool.name, "description": tool.description}
-        return {"type": "function", "function": {**function, "parameters": tool.parameters}}
+        return {
+            "type": "function",
+            "function": {**function, "parameters": tool_parameters(tool.parameters)},
+        }
 
     def items(self, message: Message) -> list[Json]:
         if message.role == "assistant":
@@ -61,16 +93,19 @@ class RequestEncoder(Encoder):
                 items.append({"role": "tool", "tool_call_id": call_id, "content": result.text})
                 if result.attachments:
                     files += Text(f"Files from {result.name}:"), *result.attachments
-        # A tool message holds only text.
-        return [*items, {"role": "user", "content": _content(files)}] if files else items
+        if files:  # A tool message holds only text.
+            items += self._assistant(_BRIDGE) if self.provider.requires_reply_to_results else ()
+            items.append({"role": "user", "content": _content(files)})
+        return items
 
     def _assistant(self, message: Message) -> list[Json]:
         text, calls = message.text, message.calls
-        if not calls:
-            return [{"role": "assistant", "content": text}] if text else []
-        item = {"role": "assistant", "content": text, "tool_calls": list(map(self._call, calls))}
+        item: Json = {"role": "assistant", "content": text}
         if self.provider.requires_reasoning:
             item["reasoning_content"] = ""
+        if not calls:
+            return [item] if text else []
+        item["tool_calls"] = [self._call(call) for call in calls]
         for part in message.parts:
             if type(part) is Reasoning and (own := self.own(part)):
                 match own:
@@ -92,15 +127,12 @@ class RequestEncoder(Encoder):
         }
 
 
+def _has_files(results: Message) -> bool:
+    return any(type(part) is ToolResult and part.attachments for part in results.parts)
+
+
 def _content(parts: Iterable[Part]) -> str | list[Json]:
-    pieces = [
-        _text(part.text) if isinstance(part, Text) else _file(part)
-        for part in parts
-        if isinstance(part, Text | Attachment)
-    ]
-    if all(piece["type"] == "text" for piece in pieces):
-        return "\n\n".join([piece["text"] for piece in pieces])
-    return [piece for piece in pieces if piece.get("text") != ""]
+    return content_of(parts, _text, _file)
 
 
 def _text(text: str) -> Json:

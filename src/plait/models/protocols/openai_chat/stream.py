@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from plait.models.failures import Failure, from_stream
 from plait.models.messages import Json, Message, Usage
-from plait.models.protocols.decoder import Decoder, Draft
+from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
 
 
 class _Function(Struct, gc=False):
@@ -42,16 +42,11 @@ class _Choice(Struct, gc=False):
     error: Any = None
 
 
-class _InputDetails(Struct, gc=False):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-
-
 class _Usage(Struct, gc=False):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-    prompt_tokens_details: _InputDetails | None = None
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
+    total_tokens: Count | None = None
+    prompt_tokens_details: InputDetails | None = None
     cost: Any = None
 
 
@@ -68,6 +63,7 @@ class _Chunk(Struct, gc=False):
 
 class StreamDecoder(Decoder):
     parser = msgspec.json.Decoder(_Chunk)
+    done_is_finish = True
 
     def __init__(self, origin: str) -> None:
         super().__init__(origin)
@@ -75,9 +71,6 @@ class StreamDecoder(Decoder):
         self._text = self.add(Draft("text"))
         self._calls: dict[int | None, Draft] = {}
         self._details: list[Json] = []
-
-    def mark_end(self) -> None:
-        self.is_finished = self.has_ended = True
 
     def handle(self, event: _Chunk) -> None:
         if usage := event.usage or (event.x_groq and event.x_groq.usage):
@@ -128,9 +121,7 @@ class StreamDecoder(Decoder):
 
     def _extend_call(self, piece: _CallPiece) -> None:
         function = piece.function or _Function()
-        arguments = function.arguments or ""
-        if not isinstance(arguments, str):
-            arguments = msgspec.json.encode(arguments).decode()
+        arguments = arguments_text(function.arguments or "")
         call = self._calls.get(piece.index)
         if call is None or piece.id or function.name:
             call = self._calls[piece.index] = self._call_for(piece, function.name, arguments)
@@ -179,9 +170,7 @@ class StreamDecoder(Decoder):
         written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read)
         billed = usage.cost if isinstance(usage.cost, int | float) and usage.cost >= 0 else None
         self.usage = Usage(read, written, billed)
-        if details := usage.prompt_tokens_details:
-            self.cached_tokens = details.cached_tokens or 0
-            self.cache_write_tokens = details.cache_write_tokens or 0
+        self.count_cache(usage.prompt_tokens_details)
 
 
 def _is_whole(call: Draft) -> bool:

@@ -1,0 +1,66 @@
+"""`plait credentials`"""
+
+import sys
+
+import click
+
+from plait.cli.text import show_json, show_text
+from plait.support.credentials import (
+    MAX_SECRET_LENGTH,
+    list_credentials,
+    remove_credential,
+    save_credential,
+)
+from plait.support.errors import Problem, Refused
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def credentials(context: click.Context) -> None:
+    """Save API keys and other secrets."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@credentials.command("set", context_settings={"allow_extra_args": True})
+@click.argument("name")
+@click.option("--host", help="The one host that the http tool may send it to.")
+@click.option("--header", help="The header that carries it there. Default: Authorization.")
+@click.pass_context
+def set_(context: click.Context, name: str, host: str | None, header: str | None) -> None:
+    """Save a secret, read from a prompt or from standard input.
+
+    One saved under a provider's name, such as openai, is that provider's key.
+    """
+    if context.args:  # Click's own complaint would repeat the secret.
+        message = "A secret is not taken from the command line, which others can read."
+        raise Refused(Problem(message, "Leave it out, and type it at the prompt or pipe it in."))
+    if sys.stdin.isatty():
+        secret = click.prompt("Secret", hide_input=True, err=True)
+    else:
+        secret = sys.stdin.buffer.read(MAX_SECRET_LENGTH * 5).decode(errors="surrogateescape")
+    saved = save_credential(name, secret, host=host, header=header)
+    place = "the system's keyring" if saved.in_keyring else "a file that only you can read"
+    click.echo(f"Saved '{name}' in {place}.", err=True)
+
+
+@credentials.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def list_(as_json: bool) -> None:
+    """List the names of saved secrets."""
+    saved = list_credentials()
+    if as_json:
+        show_json(saved)
+        return
+    for each in saved:
+        show_text(f"{each.name}  ({each.header} for {each.host})" if each.host else each.name)
+    if not saved:
+        click.echo("None are saved. Save one with `plait credentials set NAME`.", err=True)
+
+
+@credentials.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete a saved secret."""
+    remove_credential(name)
+    click.echo(f"Removed '{name}'.", err=True)

@@ -104,6 +104,9 @@ class RemoteModel(Model):
         if echoes:
             echoes.finish(reply)
         reply.model = self.name
+        if self.entry.api == "openai-responses":
+            # llama.cpp calls a response complete even when the cap ended it.
+            reply.cut_off |= reply.usage.output_tokens == self._encoder.cap(request)
         # Some servers report what they billed; only the user's own price overrules that.
         if self.prices and reply.counted and (self.entry.price or reply.usage.cost_usd is None):
             reply.usage.cost_usd = self.prices.cost(reply)

@@ -19,7 +19,7 @@ MAX_SECRET_LENGTH = 16_384
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 _FILE = "credentials.json"
-_NAME = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
+_NAME = re.compile(r"\w[\w.-]{0,31}", re.ASCII)
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?")
 
 
@@ -81,7 +81,7 @@ def remove_credential(name: str) -> None:
 def _check(name: str, secret: str, host: str | None, header: str | None) -> None:
     problems = []
     if not _NAME.fullmatch(name):
-        remedy = "Use up to 64 letters, digits, dots, dashes and underscores."
+        remedy = "Use up to 32 letters, digits, dots, dashes and underscores."
         problems.append(Problem("That cannot be a credential's name.", remedy))
     if not secret:
         problems.append(Problem("The secret is empty.", "Type it, or pipe it in."))

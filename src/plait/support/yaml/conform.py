@@ -1,5 +1,6 @@
 """Fits parsed data to a msgspec type, reporting every mismatch with its line and a remedy."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from plait.support.yaml.document import Document, Key
 T = TypeVar("T")
 
 _BAD: Any = object()
-_type_info = cache(inspect.type_info)
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 _SHAPES: dict[type, tuple[tuple[type, ...], str]] = {
     inspect.StrType: ((str,), "text"),
     inspect.BoolType: ((bool,), "true or false"),

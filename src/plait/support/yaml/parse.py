@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import yaml
@@ -16,7 +17,7 @@ MAX_VALUES = 1_000_000
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|.)")
 _REMEDIES = {
     "mapping values are not allowed": "Put text that holds ': ' in quotes, or fix the indentation.",
-    "cannot start any token": "Indent with spaces, not tabs; quote text that starts with @, ` or %.",
+    "cannot start any token": "Indent with spaces, not tabs. Quote text that starts with @ or %.",
     "tab character": "Indent with spaces, not tabs.",
     "unexpected end of stream": "Close the quote that opens here.",
     "expected ','": "Close the bracket, or put text that holds : , [ ] { } in quotes.",
@@ -52,7 +53,7 @@ def _join_surrogates(escape: re.Match[str]) -> str:
 
 class _Builder:
     def __init__(self, text: str, file: str | None) -> None:
-        self.next_event = yaml.CBaseLoader(text).get_event
+        self.next_event: Callable[[], Any] = yaml.CBaseLoader(text).get_event
         self.document = Document(None, file)
         self.anchors: dict[str, tuple[Any, Key]] = {}
         self.size = 0
@@ -123,7 +124,9 @@ class _Builder:
             if key.value in mapping:
                 cause = f"'{shorten(key.value)}' is repeated; it is also on line {lines[place]}."
                 remedy = "Remove or rename one of them."
-                self.document.problems.append(Problem(cause, remedy, None, self.document.file, line))
+                self.document.problems.append(
+                    Problem(cause, remedy, None, self.document.file, line)
+                )
             lines[place] = line
             mapping[key.value] = self.value(self.next_event(), place)
         if "<<" in mapping:  # Merge keys left the standard in 1.2, but people still write them.

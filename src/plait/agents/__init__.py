@@ -1,0 +1,1 @@
+"""The agent: the only node that calls a chat model."""

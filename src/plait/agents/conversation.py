@@ -1,0 +1,97 @@
+"""One activation's exchange with a model. Each call is a leg, and each leg a step."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from msgspec import structs
+
+from plait.agents.answers import Misfit
+from plait.agents.leg import Caller, Leg
+from plait.agents.sizes import Sizer
+from plait.engine import Context
+from plait.engine.budget import Exhausted, short_of_a_round
+from plait.engine.events import LegRetry
+from plait.engine.journal import fingerprint
+from plait.engine.outcome import Reason
+from plait.engine.steps import NOT_RECORDED, recorded
+from plait.models.messages import Message, Request, Text, ToolResult
+
+if TYPE_CHECKING:
+    from plait.agents.node import Agent
+
+_WRAP_UP = "\n\n[No more tools can be used. Give your best answer now, from what you have.]"
+
+
+class Conversation:
+    def __init__(self, ctx: Context, agent: "Agent", request: Request) -> None:
+        self.legs: list[Leg] = []
+        self._ctx = ctx
+        self._request = request
+        self._messages = request.messages = list(request.messages)
+        self._sizer = Sizer(request)
+        names = agent.model_names(ctx.run.options)
+        self._caller = Caller(ctx, names, self._sizer, agent.delta_type)
+        # A leg's input is told as what is new since the last leg, so its cost does not grow.
+        self._given: Any = {"model": names[0], "request": structs.replace(request, verbose=False)}
+
+    @property
+    def latest_text(self) -> str:
+        return next((text for leg in self.legs[::-1] if (text := leg.reply.message.text)), "")
+
+    async def ask(self) -> Message:
+        """The model's next reply. Raises `Exhausted` if a ceiling ends the conversation."""
+        key = f"leg/{len(self.legs) + 1}"
+        if self._ctx.ceilings and (reason := self._shortage(key)):
+            await self.wrap_up(reason)
+        leg = await self._take(key, self._request)
+        if leg.reply.cut_off:
+            raise Exhausted(leg.capped_by or "max_tokens")
+        return leg.reply.message
+
+    async def wrap_up(self, reason: Reason) -> NoReturn:
+        """Ask for the best answer so far, with tools off, and end."""
+        self._ctx.hit_limit(reason)
+        # Some providers reject a user turn after tool results, so the note joins the last of them.
+        *earlier, last = self._messages
+        *parts, part = last.parts
+        if isinstance(part, Text | ToolResult):
+            last = Message(last.role, (*parts, structs.replace(part, text=part.text + _WRAP_UP)))
+        request = structs.replace(self._request, messages=[*earlier, last], tools_off=True)
+        await self._take(f"leg/{len(self.legs) + 1}/{reason}", request)
+        raise Exhausted(reason)
+
+    def add(self, reply: Message, response: Message) -> None:
+        self._given = {"after": fingerprint(self._given), "messages": [reply, response]}
+        self._messages += reply, response
+
+    def send_back(self, reply: Message, misfit: Misfit) -> None:
+        cause = f"That answer does not fit the schema: {misfit}"
+        self._ctx.mark(LegRetry(len(self.legs), self._caller.model.name, cause, 0))
+        if not reply.text.strip():
+            reply = Message("assistant", (Text("(no text)"),))
+        self.add(reply, Message("user", (Text(f"{cause} Send the corrected JSON alone."),)))
+
+    def _shortage(self, key: str) -> Reason | None:
+        ctx = self._ctx
+        if self._messages[-1].role != "tool":
+            return None
+        # Other branches may have spent differently by now, so a resume follows the journal.
+        if recorded(ctx, key, Leg, self._given) is not NOT_RECORDED:
+            return None
+        if recorded(ctx, f"{key}/token_budget", Leg, self._given) is not NOT_RECORDED:
+            return "token_budget"
+        return short_of_a_round(ctx.ceilings, self._caller.model, self._sizer.size())
+
+    async def _take(self, key: str, request: Request) -> Leg:
+        ctx = self._ctx
+        call = partial(self._caller.call, len(self.legs) + 1, request)
+        leg = await ctx.step(key, call, Leg, self._given)
+        ctx.charge(leg.reply.usage)
+        # A reply that the money cut short is asked for again when there is more.
+        while leg.budget is not None and leg.budget != ctx.run.options.budget:
+            key = f"{key}/{leg.budget}"
+            leg = await ctx.step(key, call, Leg, self._given)
+            ctx.charge(leg.reply.usage)
+        self._sizer.calibrate(leg.reply)
+        self.legs.append(leg)
+        return leg

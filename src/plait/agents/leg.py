@@ -1,0 +1,139 @@
+"""One model call, with its reservation, retries, fallbacks and events."""
+
+import asyncio
+import logging
+import random
+from time import perf_counter
+
+from msgspec import Struct, structs
+
+from plait.agents.sizes import Sizer, likely_tokens, measure
+from plait.engine import Context
+from plait.engine.budget import Reservation
+from plait.engine.events import Delta, LegEnd, LegRetry, LegStart, Progress
+from plait.engine.outcome import Reason
+from plait.models import ModelError, open_model
+from plait.models.messages import Reply, Request, Usage
+from plait.models.model import DeltaKind
+from plait.support.errors import PlaitError
+
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_BACK_OFF_SECONDS = 30
+_LONGEST_WAIT_SECONDS = 120
+_WORTH_A_FALLBACK = ("unavailable", "rate_limit", "quota", "not_found")
+
+
+class Leg(Struct, omit_defaults=True):
+    reply: Reply
+    seconds: float = 0
+    capped_by: Reason | None = None
+    budget: float | None = None
+    """The run's budget, if that is what cut the reply short."""
+
+
+class Caller:
+    def __init__(
+        self, ctx: Context, names: list[str | None], sizer: Sizer, delta_type: DeltaKind
+    ) -> None:
+        self.model = open_model(names[0])
+        self._fallbacks = names[1:]
+        self._ctx = ctx
+        self._sizer = sizer
+        self._delta_type = delta_type
+        self._streamed: list[str] = []
+
+    async def call(self, number: int, request: Request) -> Leg:
+        ctx, began, tries = self._ctx, perf_counter(), 0
+        if request.verbose:
+            _show_verbose_log()
+        announcement: LegStart | None = LegStart(number, self.model.name)
+        while True:
+            tries += 1
+            try:
+                leg = await self._attempt(request, announcement)
+                break
+            except ModelError as error:
+                announcement = None
+                wait = self._back_off(error, tries)
+                if wait is None and self._fallbacks and error.kind in _WORTH_A_FALLBACK:
+                    self.model, wait, tries = open_model(self._fallbacks.pop(0)), 0, 0
+                if wait is None:
+                    raise PlaitError(f"{error}{_why_no_more(error, tries)}") from error
+                ctx.partial.clear()
+                ctx.emit(LegRetry(number, self.model.name, str(error), round(wait, 2)))
+                await asyncio.sleep(wait)
+        reply = leg.reply
+        leg.seconds = round(perf_counter() - began, 6)
+        end = LegEnd(number, reply.model or self.model.name, reply.usage, leg.seconds)
+        end.calls, end.cached_tokens = len(reply.message.calls), reply.cached_tokens
+        end.estimated = not reply.counted
+        ctx.emit(end)
+        return leg
+
+    async def _attempt(self, request: Request, announcement: LegStart | None) -> Leg:
+        ctx = self._ctx
+        if not ctx.ceilings:
+            return Leg(await self._stream(request, announcement))
+        reservation = Reservation(ctx.ceilings, self.model, self._sizer.size())
+        await reservation.take(request.max_tokens)
+        try:
+            capped = structs.replace(request, max_tokens=reservation.cap)
+            leg = Leg(await self._stream(capped, announcement), capped_by=reservation.capped_by)
+        except BaseException:
+            if self._streamed:
+                reservation.forfeit(likely_tokens("".join(self._streamed).encode()))
+            raise
+        finally:
+            reservation.release()
+        if leg.reply.cut_off and leg.capped_by == "budget":
+            leg.budget = ctx.run.options.budget
+        return leg
+
+    async def _stream(self, request: Request, announcement: LegStart | None) -> Reply:
+        self._streamed = []
+        self._ctx.partial.clear()
+        if announcement:
+            self._ctx.emit(announcement)
+        await self.model.prepare(self._on_progress)
+        reply = await self.model.stream(request, self._on_delta)
+        if not reply.counted:
+            reply.usage = self._estimate(reply)
+        return reply
+
+    def _on_delta(self, kind: DeltaKind, text: str) -> None:
+        self._streamed.append(text)
+        if kind == "message":
+            self._ctx.partial.append(text)
+            kind = self._delta_type
+        self._ctx.emit(Delta(kind, text))
+
+    def _on_progress(self, label: str, done: int, total: int | None) -> None:
+        self._ctx.emit(Progress(label, done, total))
+
+    def _estimate(self, reply: Reply) -> Usage:
+        usage = Usage(self._sizer.size().likely, measure(reply.message).likely)
+        if rates := self.model.highest_rates(usage.input_tokens):
+            usage.cost_usd = usage.input_tokens * rates[0] + usage.output_tokens * rates[1]
+        return usage
+
+    def _back_off(self, error: ModelError, tries: int) -> float | None:
+        """How long to wait before the same model is tried again, if it should be."""
+        if not error.retryable or tries >= self.model.tries:
+            return None
+        if error.retry_after is not None:
+            return error.retry_after if error.retry_after <= _LONGEST_WAIT_SECONDS else None
+        ceiling = min(_FIRST_WAIT_SECONDS * 2.0 ** (tries - 1), _LONGEST_BACK_OFF_SECONDS)
+        return ceiling * random.uniform(0.75, 1)
+
+
+def _why_no_more(error: ModelError, tries: int) -> str:
+    if error.retryable and (error.retry_after or 0) > _LONGEST_WAIT_SECONDS:
+        return f" (The provider asks for a wait of {error.retry_after:.0f} s; resume the run then.)"
+    return f" (Tried {tries} times.)" if tries > 1 else ""
+
+
+def _show_verbose_log() -> None:
+    log = logging.getLogger("plait.verbose")
+    log.setLevel(logging.INFO)
+    if not log.hasHandlers():
+        log.addHandler(logging.StreamHandler())

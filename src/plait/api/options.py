@@ -1,0 +1,128 @@
+"""Reads the options of a run, as Python and the command line give them."""
+
+import math
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypedDict, get_args
+
+from plait.engine import Options
+from plait.engine.people import Asker
+from plait.flow.node import Effect
+from plait.models.messages import Attachment
+from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.support.timezones import find_zone, local_zone_name
+
+PathLike = str | os.PathLike[str]
+
+MAX_MESSAGE_CHARACTERS = 10_000_000
+MAX_ATTACHMENT_BYTES = 20_000_000
+
+
+class ResumeOptions(TypedDict, total=False):
+    allow: str | Iterable[str] | None
+    """Effects that need no approval: `write`, `execute`, `network`, `host`."""
+    budget: float | None
+    """The most US dollars that the whole run may cost."""
+    ask: Asker | None
+    """Answers approvals as they come up. Without it, the run ends `waiting`."""
+
+
+class RunOptions(ResumeOptions, total=False):
+    model: str | None
+    session: str | None
+    project: PathLike | None
+    timezone: str | None
+    attach: PathLike | Iterable[PathLike | Attachment] | None
+
+
+def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Options:
+    """What is wrong with them is added to `problems`."""
+    if unknown := given.keys() - RunOptions.__optional_keys__:
+        name = unknown.pop()
+        raise TypeError(
+            f"A run has no option '{name}'. {suggest(name, RunOptions.__annotations__)}"
+        )
+    options = Options(model=given.get("model"), session=given.get("session"), started=time.time())
+    options.message = _read_message(message, problems)
+    try:
+        zone = given.get("timezone")
+        options.timezone = find_zone(zone).key if zone else local_zone_name()
+    except Refused as refusal:
+        problems += refusal.problems
+    if (project := given.get("project")) is not None:
+        options.project = str(Path(project).expanduser().resolve())
+        if not Path(options.project).is_dir():
+            problems.append(Problem(f"The project {project} is not a folder.", "Check the path."))
+    if files := given.get("attach"):
+        listed = [files] if isinstance(files, str | os.PathLike) else files
+        options.attachments = tuple(filter(None, (_attachment(f, problems) for f in listed)))
+    widen(options, given, problems)
+    return options
+
+
+def widen(options: Options, given: ResumeOptions, problems: list[Problem]) -> None:
+    """Apply the options that a resume may change too."""
+    if allow := given.get("allow"):
+        effects = {effect: effect for effect in get_args(Effect)}
+        for word in (
+            (allow if isinstance(allow, str) else ",".join(allow)).replace(",", " ").split()
+        ):
+            if word.lower() in effects:
+                options.allow |= {effects[word.lower()]}
+            else:
+                problems.append(
+                    Problem(f"There is no effect '{shorten(word)}'.", suggest(word, effects))
+                )
+    if (budget := given.get("budget")) is not None:
+        options.budget = float(budget)
+        if not math.isfinite(budget) or budget < 0:
+            problems.append(
+                Problem(f"The budget cannot be {budget}.", "Give dollars, such as 0.50.")
+            )
+
+
+def _read_message(message: str, problems: list[Problem]) -> str:
+    if not isinstance(message, str):
+        raise TypeError(f"The message must be text, not {type(message).__name__}.")
+    if len(message) > MAX_MESSAGE_CHARACTERS:
+        cause = f"The message is over {MAX_MESSAGE_CHARACTERS:,} characters long."
+        problems.append(Problem(cause, "Split it over several runs."))
+    try:
+        message.encode()
+    except UnicodeEncodeError:
+        problems.append(Problem("The message is not UTF-8 text.", "Save or type it as UTF-8."))
+    return message
+
+
+def _attachment(file: PathLike | Attachment, problems: list[Problem]) -> Attachment | None:
+    from mimetypes import guess_type
+
+    if not isinstance(file, Attachment):
+        path = Path(file)
+        try:
+            with path.open("rb") as stream:
+                content = stream.read(MAX_ATTACHMENT_BYTES + 1)
+        except OSError as error:
+            problems.append(Problem(f"{error.strerror}.", "Check the path.", file=str(path)))
+            return None
+        fallback = "image/webp" if path.suffix.lower() == ".webp" else "text/plain"
+        file = Attachment(guess_type(path.name)[0] or fallback, content, path.name)
+    if fault := _attachment_fault(file):
+        problems.append(Problem(*fault, file=file.name))
+    return file
+
+
+def _attachment_fault(file: Attachment) -> tuple[str, str] | None:
+    if not 0 < len(file.data) <= MAX_ATTACHMENT_BYTES:
+        return "An attachment must hold something, and at most 20 MB.", "Attach another file."
+    if not (file.is_image or file.is_pdf):
+        try:
+            file.data.decode()
+        except UnicodeDecodeError:
+            return (
+                "Models cannot read this file.",
+                "Attach PNG, JPEG, GIF, WebP, PDF or UTF-8 text.",
+            )
+    return None

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from plait.cli import flags
+from plait.cli.text import inert, show_json, show_problems
+from plait.support.errors import Refused
+
+_IN_PLAIN_WORDS = {
+    "read": "read files or data",
+    "write": "change files or data",
+    "execute": "run commands in a sandbox",
+    "network": "reach the internet",
+    "host": "run commands with no sandbox",
+}
+
+
+@click.command()
+@flags.flow_file
+@flags.as_json
+@flags.project
+@flags.model
+def check(flow: Path, as_json: bool, **options: Any) -> int:
+    """Report a flow's problems, and what it may touch. Nothing runs."""
+    from plait.api.launch import Report, examine
+    from plait.flow.bundle import load_file
+
+    given: Any = options
+    try:
+        bundle = load_file(flow)
+        report = examine(bundle, given)
+    except Refused as refusal:
+        if not as_json:
+            raise
+        report = Report(refusal.problems)
+    if as_json:
+        show_json(report)
+        return 2 if report.errors else 0
+    show_problems(report.errors)
+    show_problems(report.warnings, "warning", "yellow")
+    if not report.errors:
+        click.echo(f"{click.style('✓', fg='green')} {inert(str(flow))} is ready to run.")
+    reached = [(name, graph.node(name)) for graph, name in bundle.graph.reach(bundle.graph.steps)]
+    for effect in report.effects:
+        names = dict.fromkeys(name for name, node in reached if effect in node.effects())
+        asks = "" if effect == "read" else f"; it asks first, unless run with --allow {effect}"
+        click.echo(inert(f"It may {_IN_PLAIN_WORDS[effect]} ({', '.join(names)}){asks}."))
+    if not report.effects and not report.errors:
+        click.echo("It touches no files, commands or websites.")
+    return 2 if report.errors else 0

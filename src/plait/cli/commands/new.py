@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from plait.support.errors import Problem, Refused, suggest
+
+
+@click.command()
+@click.argument("template", required=False)
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+def new(template: str | None, path: Path | None) -> None:
+    """Start a flow from an example. With no TEMPLATE, list them."""
+    from plait.flow.examples import copy_example, examples
+
+    offered = examples()
+    if template is None:
+        page = click.HelpFormatter(max_width=110)
+        with page.section("Start one with `plait new TEMPLATE`"):
+            page.write_dl([(each.template, each.description) for each in offered.values()])
+        click.echo(page.getvalue(), nl=False)
+        return
+    name = template.lower().removesuffix(".yaml").replace("_", "-")
+    if name not in offered:
+        raise Refused(Problem(f"There is no template '{template}'.", suggest(name, offered)))
+    written = copy_example(offered[name], path or Path(f"{name}.yaml"))
+    click.echo(f"Wrote {', '.join(map(str, written))}. Run it with: plait run {written[0]}")

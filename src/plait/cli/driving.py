@@ -1,0 +1,58 @@
+"""Drives a run from the terminal: progress, Ctrl-C, the result and the exit code."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+import click
+
+from plait.cli.progress import open_progress
+from plait.cli.text import show_json, show_problems, show_text
+from plait.cli.verdict import show_verdict
+from plait.engine.events import Event
+from plait.engine.result import Result
+from plait.engine.run import Run
+
+EXIT_CODES = {"done": 0, "failed": 1, "refused": 2, "limit": 3, "waiting": 4, "stopped": 130}
+
+
+def drive(start: Callable[[], Run], *, as_json: bool, as_events: bool = False) -> int:
+    if as_json and as_events:
+        raise click.UsageError("Choose one of --json and --events.")
+    # Inside the loop, this import would keep Ctrl-C waiting.
+    import_module("aiohttp")
+    return EXIT_CODES[asyncio.run(_drive(start, as_json, as_events)).status]
+
+
+async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Result:
+    run = start()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(run.stop))
+    show_problems(run.bundle.warnings, "warning", "yellow")
+    if as_events:
+        run.listeners.append(lambda event: _write(run, event))
+    with open_progress(run, quiet=as_json or as_events):
+        result = await run
+    for number in (signal.SIGINT, signal.SIGTERM):  # The outcome is settled, and must be told.
+        signal.signal(number, signal.SIG_IGN)
+    if as_json:
+        show_json(result)
+    elif not as_events:
+        if result.text:
+            show_text(result.text)
+        show_verdict(result, run.seconds)
+    return result
+
+
+def _write(run: Run, event: Event) -> None:
+    try:
+        show_json(event)
+    except BrokenPipeError:
+        run.stop()
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

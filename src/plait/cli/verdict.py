@@ -1,0 +1,40 @@
+"""The last lines of a run on a terminal: how it ended, and what to do next."""
+
+import click
+
+from plait.cli.text import inert
+from plait.cli.wording import coloured, dim, duration, spent
+from plait.engine.data import as_text
+from plait.engine.result import Result
+
+_REMEDIES = {
+    "max_steps": "An agent ran out of tool rounds. Raise its max_steps.",
+    "token_budget": "An agent ran out of tokens. Raise its token_budget.",
+    "max_tokens": "A reply was cut off. Raise the agent's max_tokens.",
+    "max_passes": "A loop's critic never approved. Raise its max_passes.",
+    "budget": "The money ran out. To go on: plait resume {run} --budget USD",
+    "credits": "The account's credits ran out.",
+}
+
+
+def show_verdict(result: Result, seconds: float | None, *, err: bool = True) -> None:
+    time = None if seconds is None else duration(seconds)
+    facts = dim(result.reason, time, *spent(result.usage), f"run {result.run}")
+    click.echo(f"{coloured(result.status)}  {facts}", err=err)
+    for line in _advice(result):
+        click.echo(inert(line), err=err)
+
+
+def _advice(result: Result) -> list[str]:
+    run = result.run
+    if result.status == "limit" and result.reason:
+        return [_REMEDIES[result.reason].format(run=run)]
+    if result.status == "waiting":
+        questions = [
+            f"  {each.id}  {each.node}: {each.tool or each.kind} {as_text(each.arguments)}"
+            for each in result.approvals
+        ]
+        return [*questions, f"To answer: plait approve {run} [ID], or plait deny {run} [ID]"]
+    if result.status in ("failed", "stopped", "interrupted"):
+        return [*filter(None, [result.error]), f"To go on: plait resume {run}"]
+    return []

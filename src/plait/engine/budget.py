@@ -1,0 +1,97 @@
+"""Ceilings on tokens and money. A call reserves the most that it could cost before it starts."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from plait.engine.outcome import Reason
+from plait.models.model import Model
+
+# The cap when a budget needs one and the model's own is unknown.
+DEFAULT_MAX_OUTPUT = 4096
+# Less than this is no use as an answer, or as a tool call.
+_LEAST_OUTPUT = 16
+_ROOM_FOR_A_CALL = 64
+
+
+@dataclass(frozen=True)
+class InputSize:
+    """A request's tokens. No tokenizer is at hand, so both are reckoned from its bytes."""
+
+    likely: int
+    most: int
+
+
+@dataclass(eq=False)
+class Ceiling:
+    reason: Reason
+    amount: float
+    spent: Callable[[], float]
+    lost: float = 0
+    """What attempts that broke off may have cost."""
+    holds: dict["Reservation", float] = field(default_factory=dict)
+
+    def prices(self, model: Model, size: InputSize) -> tuple[float, float]:
+        """What the input, and each output token, would take from this ceiling."""
+        if self.reason == "token_budget":
+            return size.likely, 1
+        input_rate, output_rate = model.highest_rates(size.most) or (float("inf"), 0)
+        return size.most * input_rate, output_rate
+
+    def affords(self, model: Model, size: InputSize, *, calls: int = 1, now: bool = True) -> float:
+        """Output tokens that fit after paying for `calls` inputs; `now`, beside what is held."""
+        input_cost, rate = self.prices(model, size)
+        left = self.amount - self.spent() - self.lost - calls * input_cost
+        left -= sum(self.holds.values()) if now else 0
+        return left // rate if rate else float("inf") if left >= 0 else -1
+
+
+class Exhausted(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+def short_of_a_round(ceilings: Sequence[Ceiling], model: Model, size: InputSize) -> Reason | None:
+    """The ceiling, if any, that cannot pay for a call with tools and then for an answer."""
+    for ceiling in ceilings:
+        if ceiling.affords(model, size, calls=2, now=False) < _ROOM_FOR_A_CALL:
+            return ceiling.reason
+    return None
+
+
+class Reservation:
+    def __init__(self, ceilings: Sequence[Ceiling], model: Model, size: InputSize) -> None:
+        self._ceilings = ceilings
+        self._model = model
+        self._size = size
+        self._released = asyncio.Event()
+        self.cap = 0
+        self.capped_by: Reason | None = None
+
+    async def take(self, wanted: int | None) -> None:
+        """Hold enough for `wanted` output tokens, or for what is left once others have settled."""
+        model, size = self._model, self._size
+        wanted = wanted or model.max_output or DEFAULT_MAX_OUTPUT
+        wanted = min(wanted, model.max_output or wanted)
+        while crowded := [c for c in self._ceilings if c.holds and c.affords(model, size) < wanted]:
+            await next(iter(crowded[0].holds))._released.wait()
+        tightest = min(self._ceilings, key=lambda ceiling: ceiling.affords(model, size))
+        affordable = tightest.affords(model, size)
+        if affordable < min(wanted, _LEAST_OUTPUT):
+            raise Exhausted(tightest.reason)
+        self.cap = int(min(wanted, affordable))
+        self.capped_by = tightest.reason if self.cap < wanted else None
+        for ceiling in self._ceilings:
+            input_cost, rate = ceiling.prices(model, size)
+            ceiling.holds[self] = input_cost + self.cap * rate
+
+    def forfeit(self, output_tokens: int) -> None:
+        """Count an attempt that broke off: the provider may bill it, but reported nothing."""
+        for ceiling in self._ceilings:
+            input_cost, rate = ceiling.prices(self._model, self._size)
+            ceiling.lost += input_cost + min(output_tokens, self.cap) * rate
+
+    def release(self) -> None:
+        for ceiling in self._ceilings:
+            ceiling.holds.pop(self, None)
+        self._released.set()

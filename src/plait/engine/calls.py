@@ -1,0 +1,92 @@
+"""The one way that a tool is called, by a model or from a wire: asked for, recorded and bounded."""
+
+from time import perf_counter
+from typing import Any
+
+import msgspec
+
+from plait.engine.context import Context
+from plait.engine.events import ToolEnd, ToolStart
+from plait.engine.outcome import Approval
+from plait.engine.permission import denial
+from plait.engine.steps import interruptions
+from plait.engine.tool import Call, Tool, ToolOutput
+from plait.models.messages import Json
+from plait.support.errors import PlaitError, describe
+from plait.support.secrets import redact
+
+MAX_RESULT_CHARACTERS = 100_000
+
+_NOT_REPEATED = (
+    "This call was interrupted, and the user chose not to run it again. "
+    "It may or may not have taken effect."
+)
+
+
+async def call_tool(
+    ctx: Context, key: str, tool: Tool, arguments: Json, *, must_succeed: bool = False
+) -> ToolOutput:
+    """Raises `BadArguments`. A failure is a result, unless it `must_succeed`: then it is raised."""
+    name, call_id = tool.spec.name, f"{ctx.path}/{key}"
+    call = Call(ctx, key, tool.parse(arguments))
+
+    async def run() -> ToolOutput:
+        try:
+            return _bounded(await tool.run(call))
+        except (Exception, SystemExit) as error:
+            return _bounded(ToolOutput(describe(error), is_error=True))
+
+    async def work() -> ToolOutput:
+        ctx.mark(ToolStart(call_id, name, arguments))
+        refusal = await _refusal(call, tool, arguments)
+        began = perf_counter()
+        if refusal:
+            output = ToolOutput(refusal, is_error=True)
+        else:
+            if not tool.repeatable:
+                await ctx.run.journal.record_start(call_id)
+            output = await run()
+        output.seconds = round(perf_counter() - began, 6)
+        end = ToolEnd(call_id, name, arguments, output.seconds)
+        end.result, end.error = (None, output.text) if output.is_error else (output.text, None)
+        if not (tool.takes_steps and call_id in ctx.run.earlier_calls):
+            ctx.emit(end)
+        if output.is_error and must_succeed:
+            ctx.run.journal.record_failure(call_id)
+            raise PlaitError(output.text)
+        return output
+
+    return await (
+        work() if tool.takes_steps else ctx.step(key, work, ToolOutput, (name, arguments))
+    )
+
+
+async def _refusal(call: Call, tool: Tool, arguments: Json) -> str | None:
+    """Why the call must not run, if it must not."""
+    ctx = call.ctx
+    if not tool.repeatable and (count := interruptions(ctx, call.key)):
+        question = Approval(kind="interrupted", tool=tool.spec.name, arguments=arguments)
+        decision = await ctx.run.people.ask(ctx, f"{call.key}/again/{count}", question)
+        return None if decision.approved else _NOT_REPEATED
+    return await denial(call, tool, arguments) if tool.effects or tool.ask else None
+
+
+def _bounded(result: Any) -> ToolOutput:
+    output = result if isinstance(result, ToolOutput) else ToolOutput(_as_text(result))
+    text = redact(output.text)
+    if len(text) > MAX_RESULT_CHARACTERS:
+        note = f"[Cut: these are the first {MAX_RESULT_CHARACTERS:,} of {len(text):,} characters.]"
+        text = f"{text[:MAX_RESULT_CHARACTERS]}\n{note}"
+    # A file name that is not UTF-8 brings characters that no request can carry.
+    output.text = text if text.isascii() else text.encode(errors="replace").decode()
+    return output
+
+
+def _as_text(result: Any) -> str:
+    if isinstance(result, str):
+        return result
+    return "Done." if result is None else msgspec.json.encode(result, enc_hook=_plain).decode()
+
+
+def _plain(value: Any) -> Any:
+    return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)

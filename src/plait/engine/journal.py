@@ -1,0 +1,129 @@
+"""One run's record: the steps that cannot be repeated, and the events that tell its story."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct
+
+from plait.engine.events import Delta, Event, RunEnd
+from plait.store.database import Database, Statement, StoreError
+from plait.store.pages import page, read_pages, writer
+
+# A process that died may have shown deltas that it never wrote; their numbers are not reused.
+_SEQ_GAP_AFTER_CRASH = 1_000_000
+
+encode = msgspec.json.Encoder().encode
+
+
+class Step(Struct, array_like=True):
+    key: str
+    fingerprint: str
+    state: Literal["started", "done", "failed"]
+    result: Raw = Raw(b"null")
+
+
+_decode_steps = msgspec.json.Decoder(list[Step]).decode
+_decode_events = msgspec.json.Decoder(list[Event]).decode
+
+
+def fingerprint(given: Any) -> str:
+    return blake2b(encode(given), digest_size=8).hexdigest()
+
+
+class History(Struct):
+    """What a run has recorded so far."""
+
+    steps: dict[str, Step] = {}
+    """The latest record under each key."""
+    starts: dict[str, int] = {}
+    """How often each step with side effects has begun."""
+    events: list[Event] = []
+    pages: int = 0
+
+    @classmethod
+    def read(cls, db: Database, run_id: str) -> "History":
+        history = cls()
+        for steps, events in read_pages(db, run_id):
+            for step in _decode_steps(steps):
+                history.steps[step.key] = step
+                if step.state == "started":
+                    history.starts[step.key] = history.starts.get(step.key, 0) + 1
+            history.events += _decode_events(events)
+            history.pages += 1
+        history.events.sort(key=lambda event: event.seq)  # Deltas are written late.
+        return history
+
+    @property
+    def last_seq(self) -> int:
+        if not self.events:
+            return 0
+        last = self.events[-1]
+        return last.seq + (0 if type(last) is RunEnd else _SEQ_GAP_AFTER_CRASH)
+
+
+class Journal:
+    def __init__(
+        self, db: Database, run_id: str, history: History, on_lost: Callable[[StoreError], None]
+    ) -> None:
+        self.history = history
+        self.lost = on_lost
+        self._run_id = run_id
+        self._writer = writer(db)
+        self._page = history.pages
+        self._statements: list[Statement] = []
+        self._steps: list[Step] = []
+        self._events: list[Event] = []
+        self._deltas: dict[str | None, list[Delta]] = {}
+
+    def record(self, key: str, fingerprint: str, result: Any) -> None:
+        self._steps.append(Step(key, fingerprint, "done", Raw(encode(result))))
+        self._writer.soon(self)
+
+    async def record_start(self, key: str) -> None:
+        """Return once the disk knows that a side effect is about to begin."""
+        self._steps.append(Step(key, "", "started"))
+        await self._writer.durably(self)
+
+    def record_failure(self, key: str) -> None:
+        """The step is over, and a resume is free to try it again."""
+        self._steps.append(Step(key, "", "failed"))
+        self._writer.soon(self)
+
+    def note(self, event: Event) -> None:
+        """Keep an event. An activation's deltas wait for its next event, and are kept as one."""
+        if type(event) is Delta:
+            deltas = self._deltas.setdefault(event.path, [])
+            if not deltas or deltas[-1].kind == event.kind:
+                deltas.append(event)
+                return
+            self._events.append(_merged(deltas))
+            self._deltas[event.path] = [event]
+        else:
+            if self._deltas and event.path in self._deltas:
+                self._events.append(_merged(self._deltas.pop(event.path)))
+            self._events.append(event)
+        self._writer.later(self)
+
+    def unwritten(self) -> list[Event]:
+        return [*self._events, *map(_merged, self._deltas.values())]
+
+    def commit(self, *statements: Statement) -> None:
+        """Write now, together with these statements."""
+        self._statements += statements
+        self._writer.later(self)
+        self._writer.flush()
+
+    def take(self) -> list[Statement]:
+        statements, self._statements = self._statements, []
+        if self._steps or self._events:
+            steps, events = encode(self._steps), encode(self._events)
+            statements.append(page(self._run_id, self._page, steps, events))
+            self._steps, self._events = [], []
+            self._page += 1
+        return statements
+
+
+def _merged(deltas: list[Delta]) -> Delta:
+    return msgspec.structs.replace(deltas[-1], text="".join([delta.text for delta in deltas]))

@@ -1,0 +1,32 @@
+"""What the person who runs a flow chooses. The journal keeps it for a resume."""
+
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+from plait.flow.node import Effect
+from plait.models.messages import Attachment
+
+
+class Options(Struct, kw_only=True, omit_defaults=True):
+    message: str = ""
+    model: str | None = None
+    """Overrides every agent's model."""
+    session: str | None = None
+    project: str | None = None
+    allow: frozenset[Effect] = frozenset()
+    budget: float | None = None
+    timezone: str = "UTC"
+    attachments: tuple[Attachment, ...] = ()
+    started: float = 0
+    """The time that agents are told. It is read once, so that prompt caches and resumes hold."""
+
+    @property
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.started, ZoneInfo(self.timezone))
+
+    @property
+    def project_path(self) -> Path | None:
+        return Path(self.project) if self.project else None

@@ -1,0 +1,217 @@
+"""One run under way: it drives the graph, numbers the events, and decides how things ended."""
+
+import asyncio
+import os
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Generator, Mapping
+from typing import Any
+
+import msgspec
+
+from plait.engine.budget import Ceiling
+from plait.engine.context import Context
+from plait.engine.data import Output, Piece
+from plait.engine.events import Event, NodeEnd, Progress, RunEnd, RunStart, ToolEnd
+from plait.engine.journal import History, Journal, encode
+from plait.engine.options import Options
+from plait.engine.outcome import Approval, Decision, NodeFailed, Status
+from plait.engine.people import Asker, People
+from plait.engine.result import Result
+from plait.engine.scheduler import Schedule
+from plait.flow.bundle import Bundle
+from plait.store import runs
+from plait.store.database import database
+from plait.support.errors import describe, shorten
+
+Listener = Callable[[Event], None]
+
+# Nodes that never wait would otherwise keep the loop, and so Stop, to themselves.
+_ACTIVATIONS_PER_TURN = 200
+
+
+class Run:
+    """Starts at once on the running loop. Await it for the `Result`."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        options: Options,
+        *,
+        resuming: str | None = None,
+        asker: Asker | None = None,
+        answers: Mapping[str, Decision] | None = None,
+    ) -> None:
+        self.id = resuming or os.urandom(8).hex()
+        self.bundle = bundle
+        self.options = options
+        self.listeners: list[Listener] = []
+        self.people = People(self, asker, dict(answers or {}))
+        self.active = 1
+        """How many branches can go on without a person."""
+        self.ending: Status | None = None
+        """Why the run is being cut short."""
+        self._error: str | None = None
+        self._approvals: list[Approval] = []
+        self._activations = 0
+        self._driving = False
+        self._summary = self._summarise()
+        self.journal = self._open_journal(resuming is not None)
+        self._recall(self.journal.history)
+        self._task = asyncio.create_task(self._drive(resuming is not None))
+        _under_way.add(self._task)
+        self._task.add_done_callback(_under_way.discard)
+
+    def __await__(self) -> Generator[Any, None, Result]:
+        return self._wait().__await__()
+
+    async def _wait(self) -> Result:
+        await asyncio.wait([self._task])  # Unlike awaiting the task, this never cancels it.
+        return self.result if self._task.cancelled() else self._task.result()
+
+    @property
+    def seconds(self) -> float:
+        """How long this process has driven the run."""
+        return (self._summary.ended or time.time()) - self._summary.started
+
+    def stop(self) -> None:
+        self.cut_short("stopped")
+
+    def cut_short(self, status: Status, error: str | None = None) -> None:
+        if self.ending is None:
+            self.ending, self._error = status, error
+            if self._driving:
+                self._task.cancel()
+
+    def events(self) -> AsyncIterator[Event]:
+        """Every event from this moment to `run_end`."""
+        queue: deque[Event] = deque()
+        arrived = asyncio.Event()
+
+        def listen(event: Event) -> None:
+            queue.append(event)
+            arrived.set()
+
+        async def follow() -> AsyncIterator[Event]:
+            try:
+                while queue or self.result.status == "running":
+                    await arrived.wait()
+                    while queue:
+                        yield queue.popleft()
+                    arrived.clear()
+            finally:
+                self.listeners.remove(listen)
+
+        self.listeners.append(listen)
+        return follow()
+
+    def emit(self, event: Event) -> None:
+        self._stamp(event)
+        if type(event) is not Progress:
+            self.journal.note(event)
+        self._publish(event)
+
+    def has_told(self, event: Event) -> bool:
+        return bool(self._told) and encode(event) in self._told
+
+    def branch_paused(self) -> None:
+        self.active -= 1
+        if not self.active and not self.ending:
+            self._approvals = self.people.waiting
+            self.cut_short("waiting")
+
+    async def breathe(self) -> None:
+        self._activations += 1
+        if self.ending or not self._activations % _ACTIVATIONS_PER_TURN:
+            await asyncio.sleep(0)
+
+    def _summarise(self) -> runs.RunSummary:
+        name, path = self.bundle.graph.name, self.bundle.sources.path
+        message = shorten(self.options.message, 200)
+        return runs.RunSummary(
+            self.id, "running", None, name, path, message, time.time(), None, 0, 0, None
+        )
+
+    def _open_journal(self, resuming: bool) -> Journal:
+        db, options = database(), encode(self.options)
+        if resuming:
+            runs.claim(db, self.id, options)
+        else:
+            db.commit(
+                runs.opening(db, self._summary, self.bundle.digest, self.bundle.encoded, options)
+            )
+        history = History.read(db, self.id) if resuming else History()
+        return Journal(db, self.id, history, self._lose_journal)
+
+    def _lose_journal(self, error: Exception) -> None:
+        self.cut_short("failed", str(error))
+        self.ending, self._error = "failed", str(error)
+
+    def _recall(self, history: History) -> None:
+        """Learn what was told before a resume, so that it is not told twice."""
+        events = history.events
+        self.result = Result.of(events)
+        self.result.run, self.result.status = self.id, "running"
+        self._seq = history.last_seq
+        self._told = {encode(msgspec.structs.replace(event, seq=0, at=0)) for event in events}
+        self.earlier_ends = {event.path: event for event in events if type(event) is NodeEnd}
+        self.earlier_calls = {event.call for event in events if type(event) is ToolEnd}
+
+    async def _drive(self, resumed: bool) -> Result:
+        options, graph = self.options, self.bundle.graph
+        root = Context(self, graph, None, "", "")
+        if options.budget is not None:
+            usage = self.result.usage
+            root.ceilings = (Ceiling("budget", options.budget, lambda: usage.cost_usd or 0),)
+        message = Piece(options.message, "Message", attachments=options.attachments)
+        schedule = Schedule(root, graph, message)
+        self.emit(RunStart(self.id, options.message, resumed))
+        status: Status = "stopped"
+        try:
+            if not self.ending:
+                self._driving = True
+                await schedule.finish()
+                status = "limit" if root.limit else "done"
+        except asyncio.CancelledError:
+            pass  # Stop, a wait, or the loop's shutdown: the journal is closed all the same.
+        except Exception as error:
+            status = "failed"
+            self._error = str(error) if isinstance(error, NodeFailed) else describe(error)
+        self._driving = False
+        self._close(self.ending or status, root, schedule.result())
+        return self.result
+
+    def _close(self, status: Status, root: Context, output: Output) -> None:
+        cut_short = status in ("stopped", "waiting")
+        end = RunEnd(
+            status,
+            output.text or ("".join(root.partial) if cut_short else ""),
+            self.result.usage,
+            reason=root.limit if status == "limit" else None,
+            error=self._error,
+            approvals=self._approvals,
+            data=output.ports.get("data") if output.ports else None,
+        )
+        summary, usage = self._summary, end.usage
+        summary.status, summary.reason, summary.ended = status, end.reason, time.time()
+        summary.input_tokens, summary.output_tokens = usage.input_tokens, usage.output_tokens
+        summary.cost_usd = usage.cost_usd
+        self._stamp(end)
+        self.journal.note(end)
+        self.journal.commit(runs.closing(summary))
+        if self.ending == "failed":  # The commit itself may just have failed.
+            end.status, end.reason, end.error = "failed", None, self._error
+        self._publish(end)
+
+    def _stamp(self, event: Event) -> None:
+        self._seq = event.seq = self._seq + 1
+        event.at = time.time()
+
+    def _publish(self, event: Event) -> None:
+        self.result.absorb(event)
+        for listen in self.listeners:
+            listen(event)
+
+
+# The loop holds its tasks only weakly.
+_under_way: set["asyncio.Task[Result]"] = set()

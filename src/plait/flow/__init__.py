@@ -1,0 +1,1 @@
+"""The flow file: node declarations, the catalogue, reading and checks."""

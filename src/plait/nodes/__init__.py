@@ -1,0 +1,1 @@
+"""The node types that start, arrange, shape and watch a flow."""

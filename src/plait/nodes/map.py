@@ -1,0 +1,91 @@
+"""The same work for each item of a list."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from plait.engine import Context, Inputs, NodeFailed, Output, Piece
+from plait.engine.data import join_texts
+from plait.flow.graph import Graph
+from plait.flow.node import setting
+from plait.flow.ports import ANY_IN
+from plait.nodes.container import LIST_OUTPUTS, Container, handed_on
+from plait.nodes.items import BadRow, Split, split_items
+from plait.support.errors import PlaitError, shorten
+
+_MOST_FAILURES_EXPLAINED = 5
+_MOST_FAILURES_NAMED = 100
+
+
+class Map(Container):
+    """Runs its members as a pipeline for each item of a JSON array, each line or each CSV row."""
+
+    kind = "map"
+    title = "For each"
+    icon = "layers"
+    inputs = (ANY_IN,)
+    outputs = LIST_OUTPUTS
+
+    split: Annotated[Split, setting("`auto` takes a JSON array, or else non-empty lines.")] = "auto"
+    concurrency: Annotated[int, Meta(ge=1, le=1000), setting("Items at work at once.")] = 8
+    on_error: Annotated[
+        Literal["fail", "skip"],
+        setting(
+            "`fail` finishes the other items first; `skip` puts the error in the item's place."
+        ),
+    ] = "fail"
+
+    def can_stop_loop(self, graph: Graph) -> bool:
+        return False
+
+    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+        items = [
+            item
+            for piece in inputs.pieces
+            if not piece.background
+            for item in split_items(piece.value, self.split)
+        ]
+        failures: dict[int, str] = {}
+
+        async def process(number: int) -> Output:
+            outcome = await self._process(ctx, number, items[number - 1])
+            if isinstance(outcome, Output):
+                return outcome
+            failures[number] = cause = str(outcome)
+            return Output(f"Error: {cause}", {"data": {"error": cause}})
+
+        limit = min(self.concurrency, ctx.graph.concurrency or self.concurrency)
+        outputs = await ctx.together(range(1, len(items) + 1), process, limit)
+        if failures and self.on_error == "fail":
+            raise PlaitError(_summary(failures, items))
+        return Output(join_texts(outputs), {"items": [output.item for output in outputs]})
+
+    async def _process(self, ctx: Context, number: int, item: Any) -> Output | PlaitError:
+        if isinstance(item, BadRow):
+            return item
+        piece = Piece(item, "Item")
+        for member in self.nodes:
+            child = ctx.child(member, number)
+            child.in_loop, child.repeats = False, True
+            # A skipped failure is part of the result; any other is for a resume to try again.
+            run = child.attempt if self.on_error == "skip" else child.activate
+            try:
+                outcome = await run(child.with_values([piece]))
+            except NodeFailed as failure:
+                return failure
+            if isinstance(outcome, NodeFailed):
+                return outcome
+            piece = handed_on(ctx, member, outcome)
+        return outcome
+
+
+def _summary(failures: dict[int, str], items: list[Any]) -> str:
+    numbers = sorted(failures)
+    named = ", ".join(map(str, numbers[:_MOST_FAILURES_NAMED]))
+    more = ", …" if len(numbers) > _MOST_FAILURES_NAMED else ""
+    lines = [f"{len(numbers)} of {len(items)} items failed: {named}{more}."]
+    for number in numbers[:_MOST_FAILURES_EXPLAINED]:
+        item = items[number - 1]
+        shown = "" if isinstance(item, BadRow) else f" ({shorten(str(item), 40)})"
+        lines.append(f"Item {number}{shown}: {failures[number]}")
+    return "\n".join(lines)

@@ -1,0 +1,88 @@
+"""Text with other nodes' outputs set into it."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any
+
+from plait.engine import Context, Inputs, Output
+from plait.engine.data import as_text
+from plait.flow.check import Check
+from plait.flow.node import Node, setting
+from plait.flow.ports import ANY_IN
+from plait.support.errors import PlaitError, shorten, suggest
+from plait.support.jsontext import MISSING, NotJson, pick, read_json
+
+_SLOT = re.compile(r'\{\{([^{}"\n]{1,200})\}\}')
+MAX_CHARACTERS = 50_000_000
+
+
+class Template(Node):
+    """Fills text: {{input}} is the incoming text, and {{id}} or {{id.field}} a node wired in."""
+
+    kind = "template"
+    title = "Template"
+    icon = "text-cursor-input"
+    inputs = (ANY_IN,)
+
+    text: Annotated[str, setting("The text to fill.", editor="multiline")] = "{{input}}"
+
+    @cached_property
+    def _parts(self) -> list[str]:
+        """Literal text and slots, by turns."""
+        return _SLOT.split(self.text)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {slot.strip().partition(".")[0] for slot in self._parts[1::2]}
+
+    def check(self, check: Check) -> None:
+        known = {"input", *(wire.source for wire in check.graph.wires_into(check.node_id))}
+        for name in sorted(self._names - known):
+            remedy = suggest(name, sorted(known))
+            if check.node_id in check.graph.owners:
+                remedy = "In a container, a template sees {{input}} and the values wired to it."
+            elif name in check.graph.nodes:
+                remedy = f"Add the wire '{name} -> {check.node_id}'."
+            check.error(f"{{{{{name}}}}} is not a node that is wired in.", remedy, "text")
+
+    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+        parts = list(self._parts)
+        filled = {slot: as_text(self._look_up(ctx, slot.strip(), inputs)) for slot in parts[1::2]}
+        parts[1::2] = [filled[slot] for slot in parts[1::2]]
+        if sum(map(len, parts)) > MAX_CHARACTERS:
+            raise PlaitError(f"The text would be over {MAX_CHARACTERS:,} characters long.")
+        return Output("".join(parts), attachments=inputs.attachments)
+
+    def _look_up(self, ctx: Context, slot: str, inputs: Inputs) -> Any:
+        name, _, field = slot.partition(".")
+        pieces = inputs.by_source.get(name) if name in ctx.graph.nodes else None
+        if not pieces:
+            if name != "input":
+                return ""  # Its branch was skipped.
+            return _field_of(self._incoming(ctx, inputs), field, slot)
+        port, _, rest = field.partition(".")
+        for piece in pieces:
+            if piece.source_port == port and port != "text":
+                return _field_of(piece.value, rest, slot)
+        return _field_of(pieces[0].value, field, slot)
+
+    def _incoming(self, ctx: Context, inputs: Inputs) -> str:
+        """A value that has a slot of its own is not also part of the incoming text."""
+        if len(inputs.pieces) == 1:
+            return inputs.text
+        nodes = ctx.graph.nodes
+        placed = {name for name in self._names if name in nodes and nodes[name].role == "constant"}
+        return Inputs([piece for piece in inputs.pieces if piece.source not in placed]).text
+
+
+def _field_of(value: Any, field: str, slot: str) -> Any:
+    if not field:
+        return value
+    try:
+        data = read_json(value) if isinstance(value, str) else value
+    except NotJson:
+        raise PlaitError(f"{{{{{slot}}}}} needs JSON, but got '{shorten(value)}'.") from None
+    if (found := pick(data, field)) is MISSING:
+        remedy = suggest(field, data) if isinstance(data, dict) and data else ""
+        raise PlaitError(f"{{{{{slot}}}}} is not in {shorten(as_text(data))}. {remedy}".rstrip())
+    return found

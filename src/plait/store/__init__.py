@@ -1,0 +1,1 @@
+"""What Plait keeps between runs. The SQL is the subset that SQLite and PostgreSQL share."""

@@ -15,6 +15,7 @@ _BUILT_IN = {
     "map": "plait.nodes.map:Map",
     "router": "plait.nodes.router:Router",
     "flow": "plait.nodes.subflow:Subflow",
+    "approval": "plait.nodes.approval:ApprovalNode",
     "template": "plait.nodes.template:Template",
     "value": "plait.nodes.value:Value",
     "text_output": "plait.nodes.windows:TextOutput",
@@ -22,6 +23,14 @@ _BUILT_IN = {
     "chat": "plait.nodes.windows:Chat",
     "calculator": "plait.tools.calculator:Calculator",
     "clock": "plait.tools.clock:Clock",
+    "files": "plait.tools.files:Files",
+    "terminal": "plait.tools.terminal:Terminal",
+    "python": "plait.tools.python:Python",
+    "http": "plait.tools.http:Http",
+    "web_page": "plait.tools.web_page:WebPage",
+    "web_search": "plait.tools.web_search:WebSearch",
+    "sql": "plait.tools.sql:Sql",
+    "mcp": "plait.tools.mcp:Mcp",
 }
 
 

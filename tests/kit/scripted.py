@@ -107,6 +107,8 @@ class ScriptedModel:
         self.turns += turns
 
     def close(self):
+        if self._loop.is_closed():
+            return
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()

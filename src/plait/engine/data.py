@@ -20,6 +20,8 @@ class Output(Struct):
     """Values for ports other than `text`. Wires from a port that is left out are skipped."""
     stops_loop: bool = False
     attachments: tuple[Attachment, ...] = ()
+    draft: "Output | None" = None
+    """In a loop, the work that `text` is a critique of, if this node wrote both."""
 
     def at(self, port: str) -> Any:
         if port == "text":

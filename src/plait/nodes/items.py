@@ -56,6 +56,8 @@ def _array(data: Any) -> list[Any]:
 
 def _rows(text: str) -> list[dict[str, str] | BadRow]:
     """Each row as an object keyed by the header."""
+    if text.lstrip().startswith("```"):
+        text = text.strip().partition("\n")[2].removesuffix("```")
     if hint := _SEPARATOR_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
@@ -90,7 +92,7 @@ def _read(text: str, delimiter: str, *, strict: bool) -> list[tuple[int, list[st
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise PlaitError(f"Line {reader.line_num} of the CSV cannot be read: {error}.") from None
-    # A quote that never closes swallows every later row into the last cell, line end and all.
+    # A quote that never closes would silently swallow every later row.
     if strict and rows and _ends_inside_quotes(text, delimiter):
         line = rows[-2][0] + 1 if len(rows) > 1 else 1
         raise PlaitError(f"A quote that opens on line {line} of the CSV never closes. Close it.")

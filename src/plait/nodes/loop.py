@@ -37,11 +37,11 @@ class Loop(Container):
                 child = ctx.child(member, number)
                 child.in_loop = child.repeats = True
                 output = await child.activate(child.with_values(pieces))
-                # A lone agent's approval is not a draft; a pipeline's holds the text it approved.
-                approval = output.stops_loop and draft and not graph.nodes[member].members()
-                if member == drafter and not approval and (output.text or not child.limit):
-                    draft = output
-                if output.stops_loop or (child.limit and not output.text):
+                # With no budget left a member says nothing, and further passes would be empty.
+                over = output.stops_loop or bool(child.limit and not output.text)
+                if output.draft or (member == drafter and not (over and draft)):
+                    draft = output.draft or output
+                if over:
                     return _returned(draft, inputs)
                 outputs.append(output)
                 pieces = [task, handed_on(ctx, member, output)]
@@ -52,8 +52,11 @@ class Loop(Container):
 
     def _revision(self, ctx: Context, task: Piece, outputs: list[Output]) -> list[Piece]:
         """What the first member sees in the next pass."""
-        own = Piece(outputs[0].text, "Your last draft", self.nodes[0], background=len(outputs) > 1)
-        if len(outputs) == 1:
+        first = outputs[0].draft or outputs[0]
+        own = Piece(
+            first.text, "Your last draft", self.nodes[0], background=first is not outputs[-1]
+        )
+        if not own.background:
             return [task, own]
         label = f"Feedback from {ctx.graph.label(self.nodes[-1])}"
         return [task, own, Piece(outputs[-1].text, label, self.nodes[-1])]

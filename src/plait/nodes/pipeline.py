@@ -1,5 +1,7 @@
 """Members in a row."""
 
+from msgspec import structs
+
 from plait.engine import Context, Inputs, Output
 from plait.engine.events import PipelineStep
 from plait.nodes.container import Container, handed_on
@@ -15,14 +17,16 @@ class Pipeline(Container):
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         pieces = inputs.pieces
         task = [piece for piece in pieces if piece.background and piece.source == ""]
-        output = Output(inputs.text)
+        draft: Output | None = None
         for step, member in enumerate(self.nodes, 1):
             ctx.mark(PipelineStep(step, len(self.nodes), member))
             child = ctx.child(member)
             if step == len(self.nodes):
                 child.make_final()
-            before, output = output, await child.activate(child.with_values(pieces))
+            output = await child.activate(child.with_values(pieces))
+            judges = ctx.in_loop and ctx.graph.nodes[member].can_stop_loop(ctx.graph)
+            draft = (output.draft or draft) if judges else output
             if output.stops_loop:
-                return Output(before.text, stops_loop=True)
+                break
             pieces = [*task, handed_on(ctx, member, output)]
-        return output
+        return structs.replace(output, draft=draft) if judges else output

@@ -88,7 +88,7 @@ def _bits(number: Fraction) -> int:
 
 
 def _power(base: Number, exponent: Number) -> Any:
-    if isinstance(base, Fraction) and (_bits(base) - 1) * abs(exponent) > _MAX_BITS:
+    if isinstance(base, Fraction) and (_bits(base) - 1) * max(exponent, -exponent) > _MAX_BITS:
         if base.denominator == 1 and exponent > 0:
             raise PlaitError(_TOO_LARGE)
         return float(base) ** float(exponent)
@@ -106,7 +106,7 @@ def _square_root(number: Number) -> Number:
 def _whole(number: Number, most: float = math.inf) -> int:
     if number != int(number):
         raise ValueError("it needs a whole number")
-    if abs(number) > most:
+    if not -most <= number <= most:
         raise PlaitError(_TOO_LARGE)
     return int(number)
 

@@ -18,6 +18,7 @@ _ESCAPE = re.compile(r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F
 _REMEDIES = {
     "mapping values are not allowed": "Put text that holds ': ' in quotes, or fix the indentation.",
     "cannot start any token": "Indent with spaces, not tabs. Quote text that starts with @ or %.",
+    "nesting depth": f"Keep to {MAX_DEPTH} levels.",
     "tab character": "Indent with spaces, not tabs.",
     "unexpected end of stream": "Close the quote that opens here.",
     "expected ','": "Close the bracket, or put text that holds : , [ ] { } in quotes.",
@@ -129,13 +130,22 @@ class _Builder:
                 )
             lines[place] = line
             mapping[key.value] = self.value(self.next_event(), place)
-        if "<<" in mapping:  # Merge keys left the standard in 1.2, but people still write them.
-            merged = mapping["<<"] if isinstance(mapping["<<"], list) else [mapping["<<"]]
-            if all(isinstance(base, dict) for base in merged):
-                del mapping["<<"]
-                for base in merged:
-                    mapping = {**base, **mapping}
+        if "<<" in mapping:
+            self.merge(mapping, at)
         return mapping
+
+    def merge(self, mapping: dict[str, Any], at: Key) -> None:
+        """Merge keys left the standard in 1.2, but people still write them."""
+        given, origin = mapping["<<"], (*at, "<<")
+        bases = {origin: given}
+        if isinstance(given, list):
+            bases = {(*origin, index): base for index, base in enumerate(given)}
+        if all(isinstance(base, dict) for base in bases.values()):
+            del mapping["<<"]
+            line = self.document.lines[origin]
+            for place, base in bases.items():
+                for key in [key for key in base if key not in mapping]:
+                    mapping[key] = self.copy(base[key], (*place, key), (*at, key), line)
 
     def copy(self, value: Any, origin: Key, at: Key, line: int) -> Any:
         self.weigh(len(value) if isinstance(value, str) else 1, at, line)

@@ -1,5 +1,6 @@
 """What an unquoted word means in YAML 1.2's core schema. libyaml parses; PyYAML resolves as 1.1."""
 
+import math
 import re
 
 _WORDS: dict[str, bool | None] = {
@@ -10,7 +11,7 @@ _WORDS: dict[str, bool | None] = {
 # JSON has no infinity and no NaN, so `.inf`, `.nan` and overlong numbers stay text.
 _NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]{1,100})|(?P<based>0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100})"
-    r"|[-+]?(\.[0-9]{1,100}|[0-9]{1,100}(\.[0-9]{0,100})?)([eE][-+]?[0-9]{1,2})?"
+    r"|[-+]?(\.[0-9]{1,100}|[0-9]{1,100}(\.[0-9]{0,100})?)([eE][-+]?[0-9]{1,3})?"
 )
 
 
@@ -22,4 +23,6 @@ def resolve(plain: str) -> str | int | float | bool | None:
         return plain
     if number["decimal"]:
         return int(plain)
-    return int(plain, 0) if number["based"] else float(plain)
+    if number["based"]:
+        return int(plain, 0)
+    return value if math.isfinite(value := float(plain)) else plain

@@ -1,0 +1,180 @@
+import json
+import os
+import pty
+import signal
+import sqlite3
+import subprocess
+
+import pytest
+
+from tests.kit.scripted import call, fail, say
+from tests.kit.waiting import eventually
+
+SUMS = """
+    plait: 1
+    nodes:
+      ask: {type: input, message: Add up}
+      solver: {type: agent, tools: [calculator], max_steps: 2}
+    wires: [ask -> solver]
+"""
+ADD = call("calculator", expression="1+1")
+
+
+@pytest.fixture
+def flow(write):
+    return write(SUMS)
+
+
+def test_the_result_goes_to_stdout_and_plain_progress_to_stderr(model, cli, flow):
+    model.script(ADD, "Two.")
+    done = cli("run", flow, "-", stdin="\ufeffFrom a pipe\r\n")
+    assert (done.returncode, done.stdout) == (0, "Two.\n")
+    assert "calculator(1+1) → 2" in done.stderr and "30 tokens" in done.stderr
+    assert "\x1b" not in done.stderr
+    assert model.requests[0].user == "From a pipe"
+
+
+def test_json_is_one_object_whatever_the_outcome(model, cli, flow):
+    model.script("Two.", fail(400, "No good"))
+    outcomes = [cli("run", *words, "--json") for words in ([flow], [flow], ["gone.yaml"], [])]
+    results = [json.loads(each.stdout) for each in outcomes]
+    assert [(each.returncode, r["status"]) for each, r in zip(outcomes, results, strict=True)] == [
+        (0, "done"),
+        (1, "failed"),
+        (2, "refused"),
+        (2, "refused"),
+    ]
+    for result in results:
+        assert {"run", "reason", "error", "text", "usage", "nodes", "approvals"} <= result.keys()
+    assert results[0]["nodes"]["solver"]["text"] == "Two."
+    assert [run["status"] for run in cli.json("runs")] == ["failed", "done"]
+    assert cli.json("show", results[0]["run"][:8]) == results[0]
+
+
+def test_events_are_json_lines(model, cli, flow):
+    model.script(ADD, "Two.")
+    events = [json.loads(line) for line in cli("run", flow, "--events").stdout.splitlines()]
+    assert " ".join(event["type"] for event in events) == (
+        "run_start node_start node_end node_start agentic_start leg_start leg_end agentic_step "
+        "tool_start tool_end leg_start delta leg_end node_end run_end"
+    )
+    assert all(event["seq"] and event["at"] for event in events)
+
+
+def test_an_agent_that_never_stops_exits_3_with_its_best_answer(model, cli, flow):
+    model.respond = lambda request: ADD if request.tools else "About two."
+    done = cli("run", flow)
+    assert (done.returncode, done.stdout) == (3, "About two.\n")
+    assert "max_steps" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_closes_the_connection_and_keeps_the_partial_text(model, cli, flow, number):
+    model.script(say("Half", hang=True))
+    process = cli.start("run", flow, "--events")
+    next(line for line in process.stdout if '"delta"' in line)
+    process.send_signal(number)
+    end = json.loads(process.stdout.readlines()[-1])
+    assert (process.wait(), end["status"], end["text"]) == (130, "stopped", "Half")
+    assert eventually(lambda: model.requests[0].closed_at)
+    assert cli.json("show", cli.json("runs")[0]["run"])["text"] == "Half"
+
+
+def test_after_kill_9_resume_makes_exactly_the_interrupted_call(model, cli, flow):
+    model.script(ADD, ADD, say("Half", hang=True), "Two.")
+    process = cli.start("run", flow, "--events")
+    shown = next(json.loads(line) for line in process.stdout if '"delta"' in line)
+    [run] = cli.json("runs")
+    busy = cli("resume", run["run"])
+    assert busy.returncode == 2 and "being driven by process" in busy.stderr
+    process.kill()
+    process.wait()
+    assert cli.json("runs")[0]["status"] == "interrupted"
+
+    flow.write_text("The journal has the flow as it was.")
+    events = list(map(json.loads, cli("resume", run["run"], "--events").stdout.splitlines()))
+    assert (events[-1]["status"], events[-1]["text"]) == ("done", "Two.")
+    assert events[-1]["usage"]["input_tokens"] == 30
+    assert events[0]["seq"] > shown["seq"]
+    assert len(model.requests) == 4 and model.requests[3].body == model.requests[2].body
+    assert (cli("resume", run["run"]).stdout, len(model.requests)) == ("Two.\n", 4)
+
+
+def test_no_key_is_shown_or_stored_even_when_the_provider_echoes_it(
+    model, cli, write, home, monkeypatch
+):
+    key = "sk-test-0123456789abcdef"
+    monkeypatch.setenv("MY_KEY", key)
+    with (home / "models.yaml").open("a") as settings:
+        settings.write("    api_key: env:MY_KEY\n")
+    model.respond = lambda request: fail(401, f"Bad key: {request.headers['Authorization']}")
+    flow = write(SUMS.replace("max_steps: 2", "verbose: true"))
+    outputs = [cli("run", flow, *flags) for flags in ([], ["--json"], ["--events"])]
+    assert all("Bad key" in each.stdout + each.stderr for each in outputs)
+    assert "Add up" in outputs[1].stderr, "verbose logs the request"
+    assert not any(key in each.stdout + each.stderr for each in outputs)
+    assert not any(key.encode() in f.read_bytes() for f in home.rglob("*") if f.is_file())
+
+
+def test_an_unreachable_model_fails_with_the_nodes_name(model, cli, flow, home):
+    model.close()
+    with (home / "models.yaml").open("a") as settings:
+        settings.write("    tries: 1\n")
+    result = cli.json("run", flow)
+    assert result["status"] == "failed" and result["error"].startswith("solver: ")
+    assert "127.0.0.1" in result["error"]
+
+
+def test_a_terminal_shows_live_text_that_cannot_control_it(model, cli, flow):
+    model.script(ADD, say("Two \x1b]0;title\x07 it is and stays", pace=0.05))
+    screen, terminal = pty.openpty()
+    process = cli.start(
+        "run", flow, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(terminal)
+    shown = subprocess.run(["cat"], stdin=screen, capture_output=True).stdout.decode()
+    os.close(screen)
+    assert process.wait() == 0
+    assert "leg 2" in shown and "calculator(1+1)" in shown
+    assert "\x1b]0;" not in shown and "\\x1b]0;title" in shown
+
+
+def test_show_draws_the_run_as_a_tree(model, cli, flow):
+    model.script(ADD, "Two.")
+    lines = cli("show", cli.json("run", flow)["run"]).stdout.splitlines()
+    assert [line.split("  ")[0] for line in lines[1:3]] == ["├─ ✓ ask", "└─ ✓ solver"]
+    assert "├─ leg 1" in lines[3] and "15 tokens · $0.00002" in lines[3]
+    assert "calculator(1+1) → 2" in lines[4]
+    assert "There is no run 'zzz'" in cli("show", "zzz").stderr
+
+
+def test_many_processes_share_one_new_store(model, cli, flow):
+    model.respond = lambda request: "Two."
+    processes = [cli.start("run", flow) for _ in range(6)]
+    assert [process.communicate()[0] for process in processes] == ["Two.\n"] * 6
+    assert [run["status"] for run in cli.json("runs")] == ["done"] * 6
+
+
+def test_a_store_that_cannot_be_used_is_named_and_left_alone(model, cli, flow, home):
+    (home / "plait.db").write_text("Not a database, " * 100)
+    done = cli("run", flow)
+    assert done.returncode == 1 and "Cannot use the store" in done.stderr
+    assert (home / "plait.db").read_text() == "Not a database, " * 100
+    assert not model.requests
+
+
+def test_a_store_from_a_newer_plait_is_refused(cli, home):
+    cli("runs")
+    with sqlite3.connect(home / "plait.db") as store:
+        store.execute("INSERT INTO migrations VALUES ('999_future')")
+    assert "newer Plait" in cli("runs").stderr
+
+
+def test_check_and_nodes(model, cli, flow, write):
+    assert cli.json("check", flow) == {"errors": [], "warnings": [], "effects": []}
+    broken = cli("check", write("plait: 1\nnodes: [", "broken.yaml"), "--json")
+    assert broken.returncode == 2 and json.loads(broken.stdout)["errors"][0]["line"]
+    agent = next(each for each in cli.json("nodes") if each["type"] == "agent")
+    assert agent["settings"]["properties"]["max_steps"]["default"] == 50
+    assert "max_steps" in cli("nodes", "agent").stdout
+    assert not model.requests

@@ -1,0 +1,195 @@
+import asyncio
+import json
+
+import pytest
+
+import plait
+from tests.kit.scripted import call, fail, say
+
+REFINE = """
+    plait: 1
+    nodes:
+      ask: {type: input, message: The task}
+      refine: {type: loop, nodes: [writer, critic], max_passes: 3}
+      writer: {type: agent, prompt: Write}
+      critic: {type: agent, prompt: Judge, can_stop_feedback: true}
+    wires: [ask -> refine]
+"""
+APPROVE = call("stop_feedback", reason="Good")
+
+
+def start(**top):
+    return plait.Flow(**top).add("ask", "input", message="x")
+
+
+def test_a_loop_returns_the_approved_draft(model, write):
+    model.script("Draft one", "Too short", "Draft two", APPROVE)
+    result = plait.load(write(REFINE)).run()
+    assert (result.status, result.text, len(model.requests)) == ("done", "Draft two", 4)
+    first, review, revision, _ = model.requests
+    assert first.user == "The task"
+    assert review.user == "## Task\n\nThe task\n\n## writer\n\nDraft one"
+    assert revision.user == (
+        "## Task\n\nThe task\n\n## Your last draft\n\nDraft one"
+        "\n\n## Feedback from critic\n\nToo short"
+    )
+    assert len(revision.messages) == 2
+
+
+def test_a_loop_that_is_never_approved_ends_limit_with_its_last_draft(model, write):
+    model.script("One", "No", "Two", "No", "Three", "No")
+    result = plait.load(write(REFINE)).run()
+    assert (result.status, result.reason, result.text) == ("limit", "max_passes", "Three")
+
+
+def test_a_loop_with_no_critic_is_done_after_its_passes(model, write):
+    model.script("One", "Edit 1", "Two", "Edit 2", "Three", "Edit 3")
+    result = plait.load(write(REFINE.replace("true", "false"))).run()
+    assert (result.status, result.text) == ("done", "Edit 3")
+
+
+def test_a_panel_of_critics_must_all_agree(model):
+    verdicts = {"A": [APPROVE, APPROVE], "B": ["No", APPROVE], "W": ["One", "Two"]}
+    model.respond = lambda request: verdicts[request.system[0]].pop(0)
+    flow = start().add("refine", "loop", nodes=["w", "panel"]).wire("ask", "refine")
+    flow.add("w", "agent", prompt="W").add("panel", "parallel", nodes=["a", "b"])
+    for name in "ab":
+        flow.add(name, "agent", prompt=name.upper(), can_stop_feedback=True)
+    assert flow.run().text == "Two"
+
+
+def test_a_critic_inside_a_pipeline_never_becomes_the_draft(model):
+    model.script("One", "No", "Two", "No", "One", APPROVE)
+    flow = start().add("refine", "loop", nodes=["both"], max_passes=2).wire("ask", "refine")
+    flow.add("both", "pipeline", nodes=["w", "c"]).add("w", "agent")
+    flow.add("c", "agent", can_stop_feedback=True)
+    assert flow.run().text == "Two"
+    assert flow.run().text == "One"
+
+
+def test_pipelines_and_parallels_nest():
+    flow = start().add("row", "pipeline", nodes=["a", "fan", "d"]).wire("ask", "row")
+    flow.add("fan", "parallel", nodes=["b", "c"])
+    for name in "abcd":
+        flow.add(name, "template", text=f"{name}({{{{input}}}})")
+    assert flow.run().text == "d(b(a(x))\n\nc(a(x)))"
+
+
+async def test_parallel_agents_keep_their_streams_and_their_order(model):
+    model.respond = lambda r: say(
+        f"{r.system[0]} " * 20, pace=0.003 if r.system[0] == "a" else 0.001
+    )
+    flow = start().add("fan", "parallel", nodes=["a", "b"]).add("t", "template")
+    flow.add("a", "agent", prompt="a").add("b", "agent", prompt="b").wire("ask -> fan.items -> t")
+    events = [event async for event in flow.stream()]
+    for name in "ab":
+        streamed = "".join(e.text for e in events if e.type == "delta" and e.node == name)
+        assert streamed == f"{name} " * 20
+    assert json.loads(events[-1].text) == ["a " * 20, "b " * 20]
+
+
+def batch(**settings):
+    flow = start().add("each", "map", nodes=["work"], **settings).add("work", "agent")
+    return flow.wire("ask", "each")
+
+
+def test_a_map_keeps_order_and_its_concurrency(model):
+    busy = []
+
+    async def respond(request):
+        busy.append(sum(not seen.closed_at for seen in model.requests))
+        await asyncio.sleep(0.03 - int(request.user) * 0.002)
+        return f"<{request.user}>"
+
+    model.respond = respond
+    result = batch(concurrency=3).run(json.dumps(list(range(12))))
+    assert result.text.split() == [f"<{n}>" for n in range(12)]
+    assert max(busy) == 3
+
+
+def test_one_bad_row_of_200_costs_only_that_row(model):
+    model.respond = lambda request: fail(400, "Bad row") if request.user == "77" else request.user
+    flow, rows = batch(), "\n".join(map(str, range(1, 201)))
+    failed = flow.run(rows)
+    assert (failed.status, len(model.requests)) == ("failed", 200)
+    assert "each: 1 of 200 items failed: 77." in failed.error and "Bad row" in failed.error
+    model.respond = lambda request: request.user
+    assert flow.resume(failed.run).text.split() == rows.split()
+    assert len(model.requests) == 201
+
+
+def test_a_skipped_failure_takes_its_items_place(model):
+    model.respond = lambda request: fail(400, "Bad row") if request.user == "b" else request.user
+    result = batch(on_error="skip").run("a\n\nb\r\nc\n")
+    first, error, last = result.text.split("\n\n")
+    assert (result.status, first, last) == ("done", "a", "c")
+    assert error.startswith("Error: work: ") and "Bad row" in error
+
+
+def rows_of(text, **settings):
+    flow = start().add("each", "map", nodes=["t"], **{"split": "csv"} | settings)
+    return (
+        flow.add("t", "template", text="{{input.name}}={{input.qty}}").wire("ask", "each").run(text)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name,qty\n"Nuts, salted",2\nTea,3\n',
+        '\ufeffname,qty\r\n"Nuts, salted",2\r\n\r\nTea,3',
+        "name;qty\nNuts, salted;2\nTea;3\n;\n",
+        "name\tqty\rNuts, salted\t2\rTea\t3\r",
+        "sep=;\nname;qty\nNuts, salted;2\nTea;3\n",
+        'Stock list,\n,\nname, qty,\n"Nuts, salted", 2,\nTea , 3,\n',
+        '```csv\nname,qty\n"Nuts, salted",2\nTea,3\n```',
+    ],
+)
+def test_csv_is_read_as_people_save_it(text):
+    assert rows_of(text).text == "Nuts, salted=2\n\nTea=3"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,qty\nTea,3\nNuts,salted,2\nJam,1", "1 of 3 items failed: 2.\nItem 2: Line 3 has 3"),
+        ('name,qty\nTea,3\n"Nuts,2\nJam,1\n', "quote that opens on line 3"),
+        ("name,name\n1,2", "'name' twice"),
+    ],
+)
+def test_broken_csv_names_its_line(text, cause):
+    assert cause in rows_of(text).error
+
+
+def test_a_map_reads_json_as_models_write_it_and_refuses_broken_json():
+    listed = '[{"name": "Tea", "qty": 3}]'
+    for text in (listed, f"Sure:\n```json\n{listed}\n```", f'{{"rows": {listed}}}'):
+        assert rows_of(text, split="auto").text == "Tea=3"
+    assert "not a JSON array" in rows_of(listed[:-1], split="auto").error
+    assert (rows_of("[]", split="auto").status, rows_of("[]", split="auto").text) == ("done", "")
+
+
+def test_a_flow_is_a_step_and_a_tool(model, write):
+    write(
+        """
+        plait: 1
+        description: Shouts.
+        nodes: {ask: {type: input}, loud: {type: template, text: "{{input}}!"}}
+        wires: [ask -> loud]
+        """,
+        "parts/shout.yaml",
+    )
+    outer = """
+        plait: 1
+        nodes:
+          ask: {type: input, message: hey}
+          first: {type: flow, path: shout.yaml}
+          shout: {type: flow, path: ./shout.yaml}
+          lead: {type: agent, tools: [shout]}
+        wires: [ask -> first -> lead]
+    """
+    model.script(call("shout", message="ho"), "Done.")
+    result = plait.load(write(outer, "parts/outer.yaml")).run()
+    assert (model.requests[0].user, model.requests[1].results) == ("hey!", ["ho!"])
+    assert model.requests[0].body["tools"][0]["function"]["description"] == "Shouts."
+    assert (result.nodes["first/loud"].text, result.nodes["ask"].text) == ("hey!", "hey")

@@ -6,6 +6,8 @@ import json
 import jsonschema_rs
 import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plait.models.messages import (
     Attachment,
@@ -271,6 +273,17 @@ def test_tool_schemas_become_plain_objects():
     properties = {"kids": kids, "$ref": odd["$ref"], "far": {}}
     assert plain == {"type": "object", "properties": properties, "required": ["far"]}
     assert jsonschema_rs.is_valid(plain, {"far": 1, "kids": [{"kids": []}]})
+
+
+KEYWORDS = st.sampled_from(["type", "properties", "required", "items", "anyOf", "allOf", "$ref"])
+VALUES = st.sampled_from(["object", "array", "#", "#/items", "#/anyOf/0", True, None, 3])
+ANYTHING = st.recursive(VALUES, lambda inner: st.lists(inner) | st.dictionaries(KEYWORDS, inner))
+
+
+@given(st.dictionaries(KEYWORDS, ANYTHING))
+def test_a_wrongly_written_schema_still_gives_a_tool(schema):
+    assert tool_parameters(schema)["type"] == "object"
+    assert isinstance(strict(schema), dict | None)
 
 
 def test_references_that_multiply_stay_small():

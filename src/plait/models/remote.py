@@ -60,12 +60,13 @@ class RemoteModel(Model):
     async def prepare(self, on_progress: OnProgress) -> None:
         if self._is_prepared:
             return
-        if self._provider.price_list and not self.entry.price:
-            # Importing the list takes long enough to delay a Stop.
-            prices = await in_thread(lambda: self.prices)
-            if isinstance(prices, ListedPrices):
-                self.context = self.context or prices.context
-        self._is_prepared = True
+        async with await shared("preparing a model", asyncio.Lock, _nothing_to_close):
+            if not self._is_prepared:
+                # The imports take long enough to delay a Stop.
+                _, prices = await in_thread(lambda: (self._exchange, self.prices))
+                if isinstance(prices, ListedPrices):
+                    self.context = self.context or prices.context
+                self._is_prepared = True
 
     def highest_rates(self, input_tokens: int) -> tuple[float, float] | None:
         return self.prices.highest_rates(input_tokens) if self.prices else None
@@ -131,5 +132,5 @@ class RemoteModel(Model):
         return Exchange(self._encoder.url(), self._encoder.headers(self._key), self.entry.timeout)
 
 
-async def _nothing_to_close(semaphore: asyncio.Semaphore) -> None:
+async def _nothing_to_close(lock: object) -> None:
     pass

@@ -23,8 +23,8 @@ _SHAPE = ("type", "properties", "required", "items", "anyOf", "enum", "const", "
 def tool_parameters(schema: Json) -> Json:
     """A plain object with no references, which is what every provider takes for a tool."""
     root = without_references(schema)
-    properties = dict(root.get("properties") or {})
-    required = list(root.get("required") or ())
+    properties = root.get("properties", {})
+    required = list(root.get("required", ()))
     for union in _UNIONS:
         for option in root.pop(union, ()):
             if isinstance(option, dict):
@@ -42,9 +42,9 @@ def without_references(schema: Json) -> Json:
     def expand(node: Json, path: tuple[str, ...], depth: int) -> Json:
         nonlocal nodes
         nodes += 1
-        rest = {key: value for key, value in node.items() if key not in _BOOKKEEPING}
         if depth > _MOST_DEPTH:
             return {}
+        rest = {key: value for key, value in node.items() if _is_worth_sending(key, value)}
         rest = _map_children(rest, lambda child: expand(child, path, depth + 1))
         if isinstance(reference := node.get("$ref"), str):
             target = _resolve(schema, reference)
@@ -104,6 +104,14 @@ class _OpenEnded(Exception):
     pass
 
 
+def _is_worth_sending(key: str, value: Any) -> bool:
+    """Tool servers write some keywords in old or wrong forms, such as `required: true`."""
+    if key == "required" or key in _UNIONS:
+        kind = str if key == "required" else dict | bool
+        return isinstance(value, list) and all(isinstance(item, kind) for item in value)
+    return isinstance(value, dict) if key in _MAPS else key not in _BOOKKEEPING
+
+
 def _types(node: Json) -> list[Any]:
     return kinds if isinstance(kinds := node.get("type"), list) else [kinds]
 
@@ -120,7 +128,7 @@ def _map_children(node: Json, change: Callable[[Json], Json]) -> Json:
     for key, value in node.items():
         if key in _CHILDREN:
             changed[key] = visit(value)
-        elif key in _MAPS and isinstance(value, dict):
+        elif key in _MAPS:
             changed[key] = {name: visit(child) for name, child in value.items()}
     return changed
 

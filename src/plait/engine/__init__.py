@@ -4,7 +4,8 @@ from plait.engine.context import Context
 from plait.engine.data import Inputs, Output, Piece
 from plait.engine.options import Options
 from plait.engine.outcome import NodeFailed
-from plait.engine.tool import BadArguments, Call, Tool, ToolOutput
+from plait.engine.tool import BadArguments, Call, Preview, Tool, ToolOutput
+from plait.store.grants import Subject
 
 __all__ = [
     "BadArguments",
@@ -15,6 +16,8 @@ __all__ = [
     "Options",
     "Output",
     "Piece",
+    "Preview",
+    "Subject",
     "Tool",
     "ToolOutput",
 ]

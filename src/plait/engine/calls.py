@@ -7,20 +7,13 @@ import msgspec
 
 from plait.engine.context import Context
 from plait.engine.events import ToolEnd, ToolStart
-from plait.engine.outcome import Approval
-from plait.engine.permission import denial
-from plait.engine.steps import interruptions
+from plait.engine.permission import forget_answers, refusal
 from plait.engine.tool import Call, Tool, ToolOutput
 from plait.models.messages import Json
 from plait.support.errors import PlaitError, describe
 from plait.support.secrets import redact
 
 MAX_RESULT_CHARACTERS = 100_000
-
-_NOT_REPEATED = (
-    "This call was interrupted, and the user chose not to run it again. "
-    "It may or may not have taken effect."
-)
 
 
 async def call_tool(
@@ -38,10 +31,11 @@ async def call_tool(
 
     async def work() -> ToolOutput:
         ctx.mark(ToolStart(call_id, name, arguments))
-        refusal = await _refusal(call, tool, arguments)
+        free = tool.repeatable and not tool.effects and not tool.ask
+        refused = None if free else await refusal(call, tool, arguments)
         began = perf_counter()
-        if refusal:
-            output = ToolOutput(refusal, is_error=True)
+        if refused:
+            output = _bounded(ToolOutput(refused, is_error=True))
         else:
             if not tool.repeatable:
                 await ctx.run.journal.record_start(call_id)
@@ -52,23 +46,15 @@ async def call_tool(
         if not (tool.takes_steps and call_id in ctx.run.earlier_calls):
             ctx.emit(end)
         if output.is_error and must_succeed:
-            ctx.run.journal.record_failure(call_id)
+            forget_answers(call)
+            if not refused:  # A call that was cut short stays so, and a resume asks again.
+                ctx.run.journal.record_failure(call_id)
             raise PlaitError(output.text)
         return output
 
     return await (
         work() if tool.takes_steps else ctx.step(key, work, ToolOutput, (name, arguments))
     )
-
-
-async def _refusal(call: Call, tool: Tool, arguments: Json) -> str | None:
-    """Why the call must not run, if it must not."""
-    ctx = call.ctx
-    if not tool.repeatable and (count := interruptions(ctx, call.key)):
-        question = Approval(kind="interrupted", tool=tool.spec.name, arguments=arguments)
-        decision = await ctx.run.people.ask(ctx, f"{call.key}/again/{count}", question)
-        return None if decision.approved else _NOT_REPEATED
-    return await denial(call, tool, arguments) if tool.effects or tool.ask else None
 
 
 def _bounded(result: Any) -> ToolOutput:

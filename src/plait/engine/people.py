@@ -2,18 +2,35 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from plait.engine.events import ApprovalAnswer, ApprovalRequest
 from plait.engine.journal import fingerprint
 from plait.engine.outcome import Approval, Decision
+from plait.engine.permits import Permits
+from plait.store.grants import Permit
 
 if TYPE_CHECKING:
     from plait.engine.context import Context
     from plait.engine.run import Run
 
 Asker = Callable[[Approval], Awaitable[Decision | None]]
-"""Puts a question to someone who is present. None leaves it waiting."""
+"""Puts a question to someone who is present. None leaves it waiting.
+
+It is cancelled if the question is settled meanwhile, as by a lasting approval of another call.
+"""
+
+
+class _Question(Struct):
+    approval: Approval
+    wanted: Permit | None
+    answer: asyncio.Future[Decision]
+    asking: asyncio.Task[None] | None = None
+    paused: bool = False
+    """Its branch does not count as active."""
 
 
 class People:
@@ -21,44 +38,113 @@ class People:
         self._run = run
         self._asker = asker
         self._answers = answers
-        self._waiting: dict[str, tuple[Approval, asyncio.Future[Decision]]] = {}
+        self._open: dict[str, _Question] = {}
+
+    @cached_property
+    def permits(self) -> Permits:
+        return Permits(self._run)
 
     @property
     def waiting(self) -> list[Approval]:
-        return [approval for approval, answer in self._waiting.values() if not answer.done()]
+        return [each.approval for each in self._open.values() if not each.answer.done()]
 
     def answer(self, approval_id: str, decision: Decision) -> bool:
         """Answer while the run is under way. False if no such question is waiting."""
-        _, answer = self._waiting.get(approval_id, (None, None))
-        if answer is None or answer.done() or self._run.ending:
+        question = self._open.get(approval_id)
+        if question is None or question.answer.done() or self._run.ending:
             return False
-        self._run.active += 1
-        answer.set_result(decision)
+        self._extend(question.wanted, decision, but=question)
+        self._settle(question, decision)
         return True
 
-    async def ask(self, ctx: "Context", key: str, approval: Approval) -> Decision:
-        given = (approval.tool, approval.arguments)
-        approval.id = fingerprint((ctx.path, key, given))[:8]
+    def has_denied(self, ctx: "Context", key: str, tool: str, arguments: object) -> bool:
+        """Whether this resume brings a denial of the call, which no permission may override."""
+        decision = self._answers and self._answers.get(_id(ctx, key, tool, arguments))
+        return isinstance(decision, Decision) and not decision.approved
+
+    async def ask(
+        self, ctx: "Context", key: str, approval: Approval, wanted: Permit | None = None
+    ) -> Decision:
+        """`wanted` describes a call that a lasting approval may cover."""
+        approval.id = _id(ctx, key, approval.tool, approval.arguments)
         approval.node, approval.path = ctx.name, ctx.path
 
         async def decide() -> Decision:
-            decision = self._answers.pop(approval.id, None)
-            if decision is None:
+            if decision := self._brought(approval):
+                self._extend(wanted, decision)
+            elif wanted and self.permits.cover(wanted):
+                return Decision(True)
+            else:
                 ctx.emit(ApprovalRequest(approval))
-                decision = await self._asker(approval) if self._asker else None
-            decision = decision or await self._wait(approval)
+                decision = await self._wait(approval, wanted)
             ctx.emit(ApprovalAnswer(approval.id, decision.approved))
             return decision
 
+        given = (approval.tool, approval.arguments, approval.basis)
         return await ctx.step(key, decide, Decision, given)
 
-    async def _wait(self, approval: Approval) -> Decision:
-        answer: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
-        self._waiting[approval.id] = approval, answer
-        self._run.branch_paused()
+    def _brought(self, approval: Approval) -> Decision | None:
+        """The answer that this resume brings, unless it approves what has changed since."""
+        decision = self._answers.pop(approval.id, None)
+        if decision and decision.approved and self._shown.get(approval.id) != approval.basis:
+            return None
+        return decision
+
+    @cached_property
+    def _shown(self) -> dict[str, str | None]:
+        events = self._run.journal.history.events
+        return {e.approval.id: e.approval.basis for e in events if type(e) is ApprovalRequest}
+
+    def _extend(
+        self, wanted: Permit | None, decision: Decision, but: _Question | None = None
+    ) -> None:
+        """Keep a lasting approval, and let the waiting calls that it covers go."""
+        if wanted and decision.approved and decision.scope != "call":
+            self.permits.add(wanted, decision)
+            for other in self._open.values():
+                if other is not but and other.wanted and self.permits.cover(other.wanted):
+                    self._settle(other, Decision(True))
+
+    async def _wait(self, approval: Approval, wanted: Permit | None) -> Decision:
+        question = _Question(approval, wanted, asyncio.get_running_loop().create_future())
+        self._open[approval.id] = question
+        if self._asker:
+            question.asking = asyncio.create_task(self._put(question, self._asker))
+        else:
+            self._pause(question)
         try:
-            return await answer
+            return await question.answer
         finally:
-            del self._waiting[approval.id]
-            if answer.cancelled():
-                self._run.active += 1
+            del self._open[approval.id]
+            self._release(question)
+
+    async def _put(self, question: _Question, asker: Asker) -> None:
+        try:
+            if decision := await asker(question.approval):
+                self.answer(question.approval.id, decision)
+            elif not question.answer.done():
+                self._pause(question)
+        except Exception as error:
+            if not question.answer.done():
+                question.answer.set_exception(error)
+
+    def _pause(self, question: _Question) -> None:
+        question.paused = True
+        self._run.branch_paused()
+
+    def _settle(self, question: _Question, decision: Decision) -> None:
+        if not question.answer.done():
+            question.answer.set_result(decision)
+            self._release(question)
+
+    def _release(self, question: _Question) -> None:
+        if question.asking:
+            question.asking.cancel()
+        if question.paused:
+            question.paused = False
+            self._run.active += 1
+
+
+def _id(ctx: "Context", key: str, tool: str | None, arguments: object) -> str:
+    # Twelve digits keep apart the questions of a map over thousands of items.
+    return fingerprint((ctx.path, key, tool, arguments))[:12]

@@ -10,6 +10,7 @@ from plait.engine.outcome import NodeFailed
 from plait.flow.graph import Graph
 from plait.flow.node import Effect
 from plait.models.messages import Attachment, Json, ToolSpec
+from plait.store.grants import Subject
 from plait.support.errors import PlaitError
 
 if TYPE_CHECKING:
@@ -34,6 +35,16 @@ class Call(Struct):
     key: str
     arguments: Json
     """As `Tool.parse` returned them."""
+    basis: str | None = None
+    """That of the preview which a person approved, if one did."""
+
+
+class Preview(Struct):
+    """What a call would do, for the person who is asked."""
+
+    text: str
+    basis: str | None = None
+    """A digest of the state that it rests on, such as the file that would be replaced."""
 
 
 def _unchanged(arguments: Json) -> Json:
@@ -51,6 +62,10 @@ class Tool(Struct, kw_only=True):
     """Running it again after a crash does no harm."""
     ask: bool = False
     """A person is asked even when its effects are granted."""
+    about: Callable[[Call], Subject | None] | None = None
+    """The command, folder or host of a call. A person may narrow a permission to it."""
+    preview: Callable[[Call], Awaitable[Preview]] | None = None
+    """Like `about`, it is used only if permission is lacking, and raises to fail the call."""
     takes_steps: bool = False
     """It records steps of its own, so a resume goes back inside it."""
 

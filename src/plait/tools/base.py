@@ -1,15 +1,16 @@
 """A tool type is a node whose actions are typed methods."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache, partial
 from typing import Annotated, Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from plait.engine import Call, Context, Inputs, Output, Tool
+from plait.engine import Call, Context, Inputs, Output, Preview, Subject, Tool
 from plait.engine.calls import call_tool
 from plait.engine.signature import Signature
 from plait.flow.node import Effect, Node, setting
+from plait.support.errors import PlaitError
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -18,13 +19,27 @@ class Action(Struct):
     method: Callable[..., Any]
     signature: Signature
     effects: frozenset[Effect]
+    about: Callable[..., Subject | None] | None = None
+    preview: Callable[..., Awaitable[Preview]] | None = None
+
+    def having(self, *effects: Effect) -> "Action":
+        """The same action with other effects, for when they depend on a setting."""
+        return structs.replace(self, effects=frozenset(effects))
 
 
-def action(*effects: Effect) -> Callable[[Method], Method]:
-    """Marks `async def name(self, ctx, …typed arguments)`. Its docstring is for the model."""
+def action(
+    *effects: Effect,
+    about: Callable[..., Subject | None] | None = None,
+    preview: Callable[..., Awaitable[Preview]] | None = None,
+) -> Callable[[Method], Method]:
+    """Marks `async def name(self, ctx, …typed arguments)`. Its docstring is for the model.
+
+    `about` names the command, folder or host that a permission may be narrowed to, and the async
+    `preview` shows what would change. Each is called like the method, with arguments by name.
+    """
 
     def mark(method: Method) -> Method:
-        vars(method)["effects"] = frozenset(effects)
+        vars(method).update(effects=frozenset(effects), about=about, preview=preview)
         return method
 
     return mark
@@ -56,18 +71,29 @@ class ToolNode(Node):
         output = await call_tool(ctx, "call", tool, arguments, must_succeed=True)
         return Output(output.text, attachments=output.attachments)
 
-    def _tool(self, action: Action, name: str) -> Tool:
-        async def run(call: Call) -> Any:
-            return await action.method(self, call.ctx, **call.arguments)
+    async def perform(self, action: Action, call: Call) -> Any:
+        """Do a call that is permitted, unless it would no longer do what a person was shown."""
+        shown = call.basis and action.preview
+        if shown and (await self._apply(shown, call)).basis != call.basis:
+            raise PlaitError(
+                "Nothing was done, because what the user approved has changed since. Look again."
+            )
+        return await self._apply(action.method, call)
 
+    def _apply(self, function: Callable[..., Any], call: Call) -> Any:
+        return function(self, call.ctx, **call.arguments)
+
+    def _tool(self, action: Action, name: str) -> Tool:
         description = "\n".join(filter(None, (action.signature.description, self.description)))
         return Tool(
             spec=action.signature.spec(name, description),
-            run=run,
+            run=partial(self.perform, action),
             parse=action.signature.parse,
             effects=action.effects,
             repeatable=action.effects <= {"read"},
             ask=self.ask,
+            about=partial(self._apply, action.about) if action.about else None,
+            preview=partial(self._apply, action.preview) if action.preview else None,
         )
 
 
@@ -75,7 +101,7 @@ class ToolNode(Node):
 def _declared_actions(tool_type: type[ToolNode]) -> list[Action]:
     members = {name: m for base in reversed(tool_type.__mro__) for name, m in vars(base).items()}
     return [
-        Action(method, Signature(method, skip=2), method.effects)
+        Action(method, Signature(method, skip=2), method.effects, method.about, method.preview)
         for method in members.values()
         if callable(method) and hasattr(method, "effects")
     ]

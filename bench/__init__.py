@@ -1,0 +1,1 @@
+"""Benchmarks of Plait beside other agent runtimes. Run them with `make bench`."""

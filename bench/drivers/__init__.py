@@ -1,0 +1,1 @@
+"""Programs that are timed, each in its own process. Each prints its figures as JSON."""

@@ -1,0 +1,1 @@
+"""Each module here is a suite: it has one `measure(bench)`, which yields tables."""

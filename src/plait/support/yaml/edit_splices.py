@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from msgspec.json import encode
@@ -133,7 +134,7 @@ class Splicer:
             self.splices.append((start, end, separator.join(fresh)))
             return
         last = max(index for index, entry in enumerate(entries) if entry.start in kept)
-        for entry, following in zip(entries[:last], entries[1:], strict=False):
+        for entry, following in pairwise(entries[: last + 1]):
             if entry.start not in kept:
                 self.splices.append((entry.start, following.start, ""))
         start, end = entries[last].value.end, entries[-1].value.end

@@ -1,0 +1,1 @@
+"""Changes to a flow, as small operations on its data."""

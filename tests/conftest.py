@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     for name in os.environ:
-        if name.endswith("_API_KEY") or name.lower().endswith("_proxy"):
+        if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")) or name == "OLLAMA_HOST":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PLAIT_HOME", str(folder))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")

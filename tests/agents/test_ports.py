@@ -84,7 +84,7 @@ def test_reports_tell_of_usage_costs_and_steps(model):
     assert [(leg["tools"], leg["cost_usd"]) for leg in report["costs"]] == [
         (["calculator"], pytest.approx(2e-5))
     ] * 2
-    assert [step["type"] for step in report["steps"]] == ["input", "model", "tool", "model", "output"]
+    assert " ".join(step["type"] for step in report["steps"]) == "input model tool model output"
     assert report["steps"][2]["error"] == "That divides by zero."
 
 

@@ -92,6 +92,14 @@ async def test_results_depend_on_neither_delays_nor_interruptions(model, seed):
     resumed = await interrupted(flow, random.Random(seed))
     assert (resumed.status, resumed.text) == (plain.status, plain.text)
 
+    asked = len(model.requests)
+    replayed = await plait.find_run(resumed.run).start_replay()
+    assert (replayed.status, replayed.text, len(model.requests)) == (
+        plain.status,
+        plain.text,
+        asked,
+    )
+
     events = plait.find_run(resumed.run).events()
     legs = [(event.path, event.leg) for event in events if event.type == "leg_end"]
     assert len(legs) == len(set(legs)), "a finished model call was repeated"

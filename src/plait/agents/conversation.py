@@ -32,7 +32,7 @@ class Conversation:
         names = agent.model_names(ctx.run.options)
         self._caller = Caller(ctx, names, self._sizer, agent.delta_type)
         # A leg's input is told as what is new since the last leg, so its cost does not grow.
-        self._given: Any = {"model": names[0], "request": structs.replace(request, verbose=False)}
+        self._given: Any = _essence(request, names[0])
 
     @property
     def latest_text(self) -> str:
@@ -61,12 +61,12 @@ class Conversation:
         raise Exhausted(reason)
 
     def add(self, reply: Message, response: Message) -> None:
-        self._given = {"after": fingerprint(self._given), "messages": [reply, response]}
+        self._given = {"after": fingerprint((self._given, reply)), "messages": [response]}
         self._messages += reply, response
 
     def send_back(self, reply: Message, misfit: Misfit) -> None:
         cause = f"That answer does not fit the schema: {misfit}"
-        self._ctx.mark(LegRetry(len(self.legs), self._caller.model.name, cause, 0))
+        self._ctx.mark(LegRetry(len(self.legs), self.legs[-1].reply.model, cause, 0))
         if not reply.text.strip():
             reply = Message("assistant", (Text("(no text)"),))
         self.add(reply, Message("user", (Text(f"{cause} Send the corrected JSON alone."),)))
@@ -76,6 +76,10 @@ class Conversation:
         if self._messages[-1].role != "tool":
             return None
         # Other branches may have spent differently by now, so a resume follows the journal.
+        if playback := ctx.run.playback:
+            reasons: tuple[Reason, ...] = ("token_budget", "budget")
+            taken = (each for each in reasons if playback.find(f"{ctx.path}/{key}/{each}"))
+            return None if playback.find(f"{ctx.path}/{key}") else next(taken, None)
         if recorded(ctx, key, Leg, self._given) is not NOT_RECORDED:
             return None
         if recorded(ctx, f"{key}/token_budget", Leg, self._given) is not NOT_RECORDED:
@@ -85,13 +89,25 @@ class Conversation:
     async def _take(self, key: str, request: Request) -> Leg:
         ctx = self._ctx
         call = partial(self._caller.call, len(self.legs) + 1, request)
-        leg = await ctx.step(key, call, Leg, self._given)
+        retell = partial(self._caller.retell, len(self.legs) + 1)
+        leg = await ctx.step(key, call, Leg, self._given, retell)
         ctx.charge(leg.reply.usage)
         # A reply that the money cut short is asked for again when there is more.
         while leg.budget is not None and leg.budget != ctx.run.options.budget:
             key = f"{key}/{leg.budget}"
-            leg = await ctx.step(key, call, Leg, self._given)
+            leg = await ctx.step(key, call, Leg, self._given, retell)
             ctx.charge(leg.reply.usage)
         self._sizer.calibrate(leg.reply)
         self.legs.append(leg)
         return leg
+
+
+def _essence(request: Request, model: str | None) -> dict[str, Any]:
+    """What is asked, without what is unset: a setting added later must not void old recordings."""
+    settings = {"model": model, **structs.asdict(request), "messages": tuple(request.messages)}
+    return {
+        name: value
+        for name, value in settings.items()
+        if name != "verbose" and value is not False and value not in (None, "", [], ())
+        if not (name in ("reasoning_format", "tool_protocol") and value == "auto")
+    }

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+from functools import cached_property
 from time import perf_counter
 
 from msgspec import Struct, structs
@@ -12,8 +13,8 @@ from plait.engine import Context
 from plait.engine.budget import Reservation
 from plait.engine.events import Delta, LegEnd, LegRetry, LegStart, Progress
 from plait.engine.outcome import Reason
-from plait.models import ModelError, open_model
-from plait.models.messages import Reply, Request, Usage
+from plait.models import Model, ModelError, open_model
+from plait.models.messages import Reasoning, Reply, Request, Text, Usage
 from plait.models.model import DeltaKind
 from plait.support.errors import PlaitError
 
@@ -35,12 +36,15 @@ class Caller:
     def __init__(
         self, ctx: Context, names: list[str | None], sizer: Sizer, delta_type: DeltaKind
     ) -> None:
-        self.model = open_model(names[0])
-        self._fallbacks = names[1:]
+        self._name, *self._fallbacks = names
         self._ctx = ctx
         self._sizer = sizer
         self._delta_type = delta_type
         self._streamed: list[str] = []
+
+    @cached_property
+    def model(self) -> Model:
+        return open_model(self._name)
 
     async def call(self, number: int, request: Request) -> Leg:
         ctx, began, tries = self._ctx, perf_counter(), 0
@@ -62,13 +66,18 @@ class Caller:
                 ctx.partial.clear()
                 ctx.emit(LegRetry(number, self.model.name, str(error), round(wait, 2)))
                 await asyncio.sleep(wait)
-        reply = leg.reply
+        leg.reply.model = leg.reply.model or self.model.name
         leg.seconds = round(perf_counter() - began, 6)
-        end = LegEnd(number, reply.model or self.model.name, reply.usage, leg.seconds)
-        end.calls, end.cached_tokens = len(reply.message.calls), reply.cached_tokens
-        end.estimated = not reply.counted
-        ctx.emit(end)
+        ctx.emit(_end_of(number, leg))
         return leg
+
+    def retell(self, number: int, leg: Leg) -> None:
+        self._ctx.partial.clear()
+        self._ctx.emit(LegStart(number, leg.reply.model))
+        for part in leg.reply.message.parts:
+            if isinstance(part, Text | Reasoning) and part.text:
+                self._on_delta("message" if type(part) is Text else "reasoning", part.text)
+        self._ctx.emit(structs.replace(_end_of(number, leg), reused=True))
 
     async def _attempt(self, request: Request, announcement: LegStart | None) -> Leg:
         ctx = self._ctx
@@ -124,6 +133,13 @@ class Caller:
             return error.retry_after if error.retry_after <= _LONGEST_WAIT_SECONDS else None
         ceiling = min(_FIRST_WAIT_SECONDS * 2.0 ** (tries - 1), _LONGEST_BACK_OFF_SECONDS)
         return ceiling * random.uniform(0.75, 1)
+
+
+def _end_of(number: int, leg: Leg) -> LegEnd:
+    reply = leg.reply
+    end = LegEnd(number, reply.model, reply.usage, leg.seconds, len(reply.message.calls))
+    end.cached_tokens, end.estimated = reply.cached_tokens, not reply.counted
+    return end
 
 
 def _why_no_more(error: ModelError, tries: int) -> str:

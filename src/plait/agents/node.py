@@ -130,7 +130,10 @@ class Agent(Node):
                 check.error(cause, "Give the model a 'price' in models.yaml.", "model")
 
     def start_details(self, ctx: Context, inputs: Inputs) -> dict[str, Any]:
-        model = open_model(self.model_names(ctx.run.options)[0])
+        name = self.model_names(ctx.run.options)[0]
+        if ctx.run.playback:  # It needs no model, so none may be set up.
+            return {"model": name, "input": inputs.briefing}
+        model = open_model(name)
         return {"model": model.name, "lane": model.lane, "input": inputs.briefing}
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:

@@ -1,27 +1,35 @@
 """A run in the store: read it, or go on with it."""
 
+import time
 from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Unpack
 
 import msgspec
 
 from plait.api.driving import block, finish
+from plait.api.fork import ForkPlan
 from plait.api.functions import AnyFunction, by_name
 from plait.api.options import ResumeOptions, widen
 from plait.engine import Options
 from plait.engine.events import Event
+from plait.engine.fork import inheritance
 from plait.engine.journal import History
-from plait.engine.outcome import Decision
+from plait.engine.outcome import Decision, Status
+from plait.engine.playback import Playback
 from plait.engine.preflight import setup_problems
 from plait.engine.result import Result
 from plait.engine.run import Run
-from plait.flow.bundle import Bundle, Sources, load_sources
+from plait.flow.bundle import Bundle, Sources, load_file, load_sources
 from plait.store import runs
 from plait.store.database import database
-from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.store.stops import request_stop, withdraw_stop
+from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
 
 Answers = Mapping[str, Decision]
+
+_STOP_PATIENCE_SECONDS = 10
 
 
 def find_run(run: str, tools: Iterable[AnyFunction] = ()) -> "StoredRun":
@@ -78,6 +86,61 @@ class StoredRun:
 
     def deny(self, approval: str | None = None, reason: str | None = None) -> Result:
         return self.resume(self.answers(approval, Decision(False, reason)))
+
+    def stop(self) -> Result:
+        """Have the process that drives the run stop it, and wait for that."""
+        if (status := self.summary().status) != "running":
+            cause = f"Run {self.id} is not running: its status is {status}."
+            raise Refused(Problem(cause, "There is nothing to stop."))
+        request_stop(database(), self.id)
+        deadline = time.monotonic() + _STOP_PATIENCE_SECONDS
+        while self.summary().status == "running":
+            if time.monotonic() > deadline:
+                raise PlaitError(f"Run {self.id} will stop as soon as its process responds.")
+            time.sleep(0.01)
+        withdraw_stop(database(), self.id)
+        return self.result()
+
+    def recording(self) -> Playback:
+        status = self._status_at_rest()
+        steps = History.read(database(), self.id).steps
+        cut_short: dict[str, Status] = {
+            "waiting": "waiting",
+            "stopped": "stopped",
+            "interrupted": "stopped",
+        }
+        return Playback(self.id, steps, cut_short.get(status))
+
+    def start_replay(self, playback: Playback | None = None) -> Run:
+        bundle, options = self.beginnings()
+        if bundle.errors:
+            raise Refused(*bundle.errors)
+        return Run(bundle, options, playback=playback or self.recording())
+
+    def replay(self) -> Result:
+        """Play the run again from its journal. It calls no model, runs no tool, stores nothing."""
+        return block(self.start_replay)
+
+    def plan_fork(self, node: str) -> ForkPlan:
+        """A new run of the flow file as it is now, which reuses all before `node`."""
+        self._status_at_rest()
+        before, options = self.beginnings()
+        path = before.sources.path
+        bundle = load_file(Path(path), self._functions) if path else before
+        if bundle.errors:
+            raise Refused(*bundle.errors)
+        kept = inheritance(History.read(database(), self.id), before.graph, bundle.graph, node)
+        options.forked_from = self.id
+        return ForkPlan(kept.changed, bundle, options, kept.steps)
+
+    def fork(self, node: str, **given: Unpack[ResumeOptions]) -> Result:
+        return self.plan_fork(node).run(**given)
+
+    def _status_at_rest(self) -> str:
+        if (status := self.summary().status) == "running":
+            cause = f"Run {self.id} is being driven by another process."
+            raise Refused(Problem(cause, f"Wait for it to end, or `plait stop {self.id}`."))
+        return status
 
     def answers(self, approval: str | None, decision: Decision) -> Answers:
         """`decision` for one waiting question, or for all. Raises `Refused` if there is none."""

@@ -29,6 +29,15 @@ async def call_tool(
         except (Exception, SystemExit) as error:
             return _bounded(ToolOutput(describe(error), is_error=True))
 
+    def tell_end(output: ToolOutput, *, reused: bool) -> None:
+        end = ToolEnd(call_id, name, arguments, output.seconds, reused=reused)
+        end.result, end.error = (None, output.text) if output.is_error else (output.text, None)
+        ctx.emit(end)
+
+    def retell(output: ToolOutput) -> None:
+        ctx.mark(ToolStart(call_id, name, arguments))
+        tell_end(output, reused=True)
+
     async def work() -> ToolOutput:
         ctx.mark(ToolStart(call_id, name, arguments))
         free = tool.repeatable and not tool.effects and not tool.ask
@@ -41,10 +50,8 @@ async def call_tool(
                 await ctx.run.journal.record_start(call_id)
             output = await run()
         output.seconds = round(perf_counter() - began, 6)
-        end = ToolEnd(call_id, name, arguments, output.seconds)
-        end.result, end.error = (None, output.text) if output.is_error else (output.text, None)
         if not (tool.takes_steps and call_id in ctx.run.earlier_calls):
-            ctx.emit(end)
+            tell_end(output, reused=False)
         if output.is_error and must_succeed:
             forget_answers(call)
             if not refused:  # A call that was cut short stays so, and a resume asks again.
@@ -53,7 +60,7 @@ async def call_tool(
         return output
 
     return await (
-        work() if tool.takes_steps else ctx.step(key, work, ToolOutput, (name, arguments))
+        work() if tool.takes_steps else ctx.step(key, work, ToolOutput, (name, arguments), retell)
     )
 
 

@@ -74,10 +74,18 @@ class Context:
             self.emit(event)
 
     def step(
-        self, key: str, work: Callable[[], Awaitable[T]], kind: type[T], given: Any = None
+        self,
+        key: str,
+        work: Callable[[], Awaitable[T]],
+        kind: type[T],
+        given: Any = None,
+        retell: Callable[[T], None] | None = None,
     ) -> Awaitable[T]:
-        """The result recorded under `key` for the same `given`; else do `work` and record it."""
-        return take_step(self, key, work, kind, given)
+        """The result recorded under `key` for the same `given`; else do `work` and record it.
+
+        `retell` emits what `work` would have, when the result comes from another run.
+        """
+        return take_step(self, key, work, kind, given, retell)
 
     def charge(self, usage: Usage) -> None:
         ctx: Context | None = self

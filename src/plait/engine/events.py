@@ -118,6 +118,8 @@ class LegEnd(BaseEvent, tag="leg_end"):
     cached_tokens: int = 0
     estimated: bool = False
     """The provider reported no usage."""
+    reused: bool = False
+    """It comes from another run's recording, so this run does not pay for it."""
 
 
 class ToolStart(BaseEvent, tag="tool_start"):
@@ -136,6 +138,8 @@ class ToolEnd(BaseEvent, tag="tool_end"):
     seconds: float
     result: str | None = None
     error: str | None = None
+    reused: bool = False
+    """It comes from another run's recording, and did not run again."""
 
 
 class PipelineStep(BaseEvent, tag="pipeline_step"):

@@ -1,6 +1,6 @@
 """One run's record: the steps that cannot be repeated, and the events that tell its story."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 
 from plait.engine.events import Delta, Event, RunEnd
 from plait.store.database import Database, Statement, StoreError
-from plait.store.pages import page, read_pages, writer
+from plait.store.pages import Writer, page, read_pages
 
 # A process that died may have shown deltas that it never wrote; their numbers are not reused.
 _SEQ_GAP_AFTER_CRASH = 1_000_000
@@ -20,7 +20,8 @@ encode = msgspec.json.Encoder().encode
 class Step(Struct, array_like=True):
     key: str
     fingerprint: str
-    state: Literal["started", "done", "failed"]
+    state: Literal["started", "done", "failed", "inherited"]
+    """A fork inherits finished steps, and records each as `done` when it comes to use it."""
     result: Raw = Raw(b"null")
 
 
@@ -46,14 +47,17 @@ class History(Struct):
     def read(cls, db: Database, run_id: str) -> "History":
         history = cls()
         for steps, events in read_pages(db, run_id):
-            for step in _decode_steps(steps):
-                history.steps[step.key] = step
-                if step.state == "started":
-                    history.starts[step.key] = history.starts.get(step.key, 0) + 1
+            history.add(_decode_steps(steps))
             history.events += _decode_events(events)
             history.pages += 1
         history.events.sort(key=lambda event: event.seq)  # Deltas are written late.
         return history
+
+    def add(self, steps: Sequence[Step]) -> None:
+        for step in steps:
+            self.steps[step.key] = step
+            if step.state == "started":
+                self.starts[step.key] = self.starts.get(step.key, 0) + 1
 
     @property
     def last_seq(self) -> int:
@@ -65,17 +69,22 @@ class History(Struct):
 
 class Journal:
     def __init__(
-        self, db: Database, run_id: str, history: History, on_lost: Callable[[StoreError], None]
+        self, writer: Writer, run_id: str, history: History, on_lost: Callable[[StoreError], None]
     ) -> None:
         self.history = history
         self.lost = on_lost
         self._run_id = run_id
-        self._writer = writer(db)
+        self._writer = writer
         self._page = history.pages
         self._statements: list[Statement] = []
         self._steps: list[Step] = []
         self._events: list[Event] = []
         self._deltas: dict[str | None, list[Delta]] = {}
+
+    def inherit(self, steps: Sequence[Step]) -> None:
+        self.history.add(steps)
+        self._steps += steps
+        self._writer.soon(self)
 
     def record(self, key: str, fingerprint: str, result: Any) -> None:
         self._steps.append(Step(key, fingerprint, "done", Raw(encode(result))))

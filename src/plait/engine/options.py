@@ -20,6 +20,7 @@ class Options(Struct, kw_only=True, omit_defaults=True):
     budget: float | None = None
     timezone: str = "UTC"
     attachments: tuple[Attachment, ...] = ()
+    forked_from: str | None = None
     started: float = 0
     """The time that agents are told. It is read once, so that prompt caches and resumes hold."""
 

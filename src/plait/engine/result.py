@@ -46,7 +46,7 @@ class Result(Struct, kw_only=True, dict=True):
         return result
 
     def absorb(self, event: Event) -> None:
-        if type(event) is LegEnd:
+        if type(event) is LegEnd and not event.reused:
             self.usage.add(event.usage)
         elif type(event) is NodeEnd:
             self._absorb_node(event)

@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Generator, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,15 +13,17 @@ from plait.engine.budget import Ceiling
 from plait.engine.context import Context
 from plait.engine.data import Output, Piece
 from plait.engine.events import Event, NodeEnd, Progress, RunEnd, RunStart, ToolEnd
-from plait.engine.journal import History, Journal, encode
+from plait.engine.journal import History, Journal, Step, encode
 from plait.engine.options import Options
 from plait.engine.outcome import Approval, Decision, NodeFailed, Status
 from plait.engine.people import Asker, People
+from plait.engine.playback import Playback
 from plait.engine.result import Result
 from plait.engine.scheduler import Schedule
 from plait.flow.bundle import Bundle
-from plait.store import runs
+from plait.store import runs, stops
 from plait.store.database import database
+from plait.store.pages import Writer, writer
 from plait.support.errors import describe, shorten
 
 Listener = Callable[[Event], None]
@@ -41,8 +43,11 @@ class Run:
         resuming: str | None = None,
         asker: Asker | None = None,
         answers: Mapping[str, Decision] | None = None,
+        inherited: Sequence[Step] = (),
+        playback: Playback | None = None,
     ) -> None:
-        self.id = resuming or os.urandom(8).hex()
+        self.id = resuming or (playback.run_id if playback else os.urandom(8).hex())
+        self.playback = playback
         self.bundle = bundle
         self.options = options
         self.listeners: list[Listener] = []
@@ -57,6 +62,8 @@ class Run:
         self._driving = False
         self._summary = self._summarise()
         self.journal = self._open_journal(resuming is not None)
+        if inherited:
+            self.journal.inherit(inherited)
         self._recall(self.journal.history)
         self._task = asyncio.create_task(self._drive(resuming is not None))
         _under_way.add(self._task)
@@ -116,7 +123,11 @@ class Run:
 
     def branch_paused(self) -> None:
         self.active -= 1
-        if not self.active and not self.ending:
+        if self.active or self.ending:
+            return
+        if self.playback:
+            self.playback.all_parked(self)
+        else:
             self._approvals = self.people.waiting
             self.cut_short("waiting")
 
@@ -133,6 +144,8 @@ class Run:
         )
 
     def _open_journal(self, resuming: bool) -> Journal:
+        if self.playback:
+            return Journal(Writer(None), self.id, History(), self._lose_journal)
         db, options = database(), encode(self.options)
         if resuming:
             runs.claim(db, self.id, options)
@@ -141,7 +154,8 @@ class Run:
                 runs.opening(db, self._summary, self.bundle.digest, self.bundle.encoded, options)
             )
         history = History.read(db, self.id) if resuming else History()
-        return Journal(db, self.id, history, self._lose_journal)
+        stops.watch(db, self.id, self.stop)
+        return Journal(writer(db), self.id, history, self._lose_journal)
 
     def _lose_journal(self, error: Exception) -> None:
         self.cut_short("failed", str(error))
@@ -197,6 +211,8 @@ class Run:
         summary.input_tokens, summary.output_tokens = usage.input_tokens, usage.output_tokens
         summary.cost_usd = usage.cost_usd
         self._stamp(end)
+        if not self.playback:
+            stops.unwatch(self.id)
         self.journal.note(end)
         self.journal.commit(runs.closing(summary))
         if self.ending == "failed":  # The commit itself may just have failed.

@@ -56,6 +56,11 @@ class Node(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True,
         """The ids of the nodes that this one contains and runs."""
         return ()
 
+    def members_after(self, member: str) -> Sequence[str]:
+        """The members that can run after this one has."""
+        members = list(self.members())
+        return members[members.index(member) + 1 :]
+
     def callees(self) -> Sequence[str]:
         """The node ids, tool types and functions that this one offers to a model."""
         return ()

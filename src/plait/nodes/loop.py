@@ -1,5 +1,6 @@
 """The feedback loop."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import structs
@@ -19,6 +20,9 @@ class Loop(Container):
     icon = "repeat"
 
     max_passes: Annotated[Count, setting("How often the members may run.")] = 4
+
+    def members_after(self, member: str) -> Sequence[str]:
+        return self.nodes
 
     def can_stop_loop(self, graph: Graph) -> bool:
         return False  # Its critics stop this loop, not one around it.

@@ -1,5 +1,7 @@
 """Members side by side."""
 
+from collections.abc import Sequence
+
 from plait.engine import Context, Inputs, Output
 from plait.engine.data import join_texts
 from plait.nodes.container import LIST_OUTPUTS, Container
@@ -12,6 +14,9 @@ class Parallel(Container):
     title = "Parallel"
     icon = "split"
     outputs = LIST_OUTPUTS
+
+    def members_after(self, member: str) -> Sequence[str]:
+        return ()
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         async def branch(member: str) -> Output:

@@ -29,7 +29,8 @@ def read_pages(db: Database, run_id: str, start: int = 0) -> list[tuple[bytes, b
 
 
 class Writer:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database | None) -> None:
+        """With no database, what is written is dropped."""
         self.db = db
         self._sources: dict[Source, None] = {}
         self._waiting: list[asyncio.Future[None]] = []
@@ -59,7 +60,8 @@ class Writer:
         sources, waiting = self._sources, self._waiting
         self._sources, self._waiting, self._due_soon = {}, [], False
         try:
-            if statements := [statement for source in sources for statement in source.take()]:
+            statements = [statement for source in sources for statement in source.take()]
+            if statements and self.db:
                 self.db.commit(statements, durable=bool(waiting))
         except StoreError as error:
             for source in sources:

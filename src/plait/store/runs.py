@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from plait.store.database import Database, Statement
 from plait.store.drivers import is_alive, this_driver
+from plait.store.stops import withdraw_stop
 from plait.support.errors import Problem, Refused, shorten
 
 _COLUMNS = (
@@ -60,6 +61,7 @@ def claim(db: Database, run_id: str, options: bytes) -> None:
         if driver and is_alive(db, driver):
             cause = f"Run {run_id} is being driven by process {driver.partition('-')[0]}."
             raise Refused(Problem(cause, "Wait for it to end, or stop it first."))
+        withdraw_stop(db, run_id)
         db.execute(
             "UPDATE runs SET driver = ?, status = 'running', ended = NULL, options = ? "
             "WHERE id = ?",

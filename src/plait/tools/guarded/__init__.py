@@ -1,0 +1,1 @@
+"""The one HTTP client of the network tools. It reaches public addresses only."""

@@ -1,0 +1,77 @@
+"""SQLite files."""
+
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+import msgspec
+
+from plait.support.errors import PlaitError, Problem, Refused
+from plait.support.home import home
+from plait.support.threads import in_thread
+from plait.tools.sql.statement import MAX_CHARACTERS, READ_ONLY, Answer, Statement
+
+_WORKER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sqlite_worker.py"))]
+_OUT_OF_BOUNDS = "Other files cannot be attached or written, and settings cannot be changed."
+_ADVICE = {"readonly": READ_ONLY, "authoriz": _OUT_OF_BOUNDS}
+
+
+class _Reply(Answer):
+    error: str | None = None
+
+
+class Sqlite:
+    dialect = "SQLite"
+    placeholders = "?"
+    placeholder = re.compile(r"\?")
+    schema_query = """
+        SELECT sql AS definition FROM sqlite_master
+        WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name
+    """
+
+    def __init__(self, address: str, project: Path | None) -> None:
+        """`address` follows `sqlite://`: one slash and then the path, as SQLAlchemy has it."""
+        typed = Path(unquote(address.partition("?")[0].removeprefix("/"))).expanduser()
+        self.path = ((project or Path()) / typed).resolve()
+        if not self.path.is_file():
+            remedy = "An absolute path takes four slashes: sqlite:////data/shop.db."
+            raise Refused(Problem(f"There is no database file {self.path}.", remedy))
+        store = home() / "plait.db"
+        is_store = store.exists() and store.samefile(self.path)
+        if is_store or self.path.is_relative_to(home().resolve()):
+            remedy = "Keep the database outside $PLAIT_HOME."
+            raise Refused(Problem("Plait's own files are out of a tool's reach.", remedy))
+
+    async def run(self, statement: Statement) -> Answer:
+        job = msgspec.structs.asdict(statement)
+        job |= {"uri": self.path.as_uri(), "max_characters": MAX_CHARACTERS}
+        line = msgspec.json.encode(job) + b"\n"
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        worker = subprocess.Popen(_WORKER, stdin=pipe, stdout=pipe, stderr=nowhere)
+        assert worker.stdin
+        try:
+            output = await in_thread(_exchange, worker, line)
+        finally:
+            with suppress(OSError):
+                worker.stdin.close()
+        if not output:
+            raise PlaitError("SQLite stopped without an answer.")
+        reply = msgspec.json.decode(output, type=_Reply)
+        if reply.error:
+            advice = next((text for sign, text in _ADVICE.items() if sign in reply.error), "")
+            raise PlaitError(f"SQLite: {reply.error.rstrip('.')}. {advice}".strip())
+        return reply
+
+
+def _exchange(worker: subprocess.Popen[bytes], line: bytes) -> bytes:
+    assert worker.stdin and worker.stdout
+    try:
+        with worker.stdout:
+            worker.stdin.write(line)
+            worker.stdin.flush()
+            return worker.stdout.read()
+    finally:
+        worker.wait()

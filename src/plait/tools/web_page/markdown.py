@@ -1,0 +1,90 @@
+"""Pages and feeds as Markdown, without what surrounds the content."""
+
+import io
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+
+MAX_ENTRIES = 100
+
+_UNSEEN = {"head", "script", "style", "template", "svg", "canvas", "iframe", "select", "button"}
+_AROUND = {"nav", "dialog", "navigation", "banner", "contentinfo", "search"}
+_AROUND_UNLESS_IN_CONTENT = {"footer", "aside"}
+
+
+def page_as_markdown(body: bytes, charset: str | None, url: str) -> str:
+    page = BeautifulSoup(body, "lxml", from_encoding=charset)
+    title = " ".join(page.title.get_text().split()) if page.title else ""
+    if base := page.find("base", href=True):
+        url = _absolute(url, base["href"]) or url
+    _remove_clutter(page)
+    main = page.find("main") or page.find(role="main")
+    text = _convert(main if main and main.get_text(strip=True) else page, url)
+    return f"# {title}\n\n{text}" if title and text and not text.startswith("# ") else text
+
+
+def feed_as_markdown(body: bytes, charset: str | None, url: str) -> str:
+    """Empty if it is not a feed."""
+    kind = f"application/xml; charset={charset}" if charset else "application/xml"
+    # Given anything but a stream, feedparser would open the file or address that it spells.
+    feed = feedparser.parse(
+        io.BytesIO(body), response_headers={"content-type": kind, "content-location": url}
+    )
+    if not feed.get("version"):
+        return ""
+    parts = [f"# {feed.feed.get('title', url)}"]
+    parts += [_entry(entry, url) for entry in feed.entries[:MAX_ENTRIES]]
+    if len(feed.entries) > MAX_ENTRIES:
+        parts.append(f"[These are the first {MAX_ENTRIES} of {len(feed.entries):,} entries.]")
+    return "\n\n".join(parts)
+
+
+def _entry(entry: Any, url: str) -> str:
+    title = entry.get("title") or "Untitled"
+    heading = f"## [{title}]({entry.link})" if entry.get("link") else f"## {title}"
+    summary = BeautifulSoup(f"<div>{entry.get('summary', '')}</div>", "lxml")
+    date = entry.get("published") or dict(entry).get("updated")
+    return "\n\n".join(filter(None, (heading, date, _convert(summary, url))))
+
+
+def _remove_clutter(root: Tag) -> None:
+    waiting = [(root, False)]
+    while waiting:
+        tag, in_content = waiting.pop()
+        is_around = tag.name in _AROUND or tag.get("role") in _AROUND
+        is_around |= tag.name in _AROUND_UNLESS_IN_CONTENT and not in_content
+        if is_around or tag.name in _UNSEEN or tag.get("hidden") in ("", "hidden"):
+            # Taking a tag out searches its siblings, which is slow when there are many.
+            tag.clear()
+            tag.name, tag.attrs = "span", {}
+        else:
+            in_content |= tag.name in ("main", "article")
+            waiting += [(child, in_content) for child in tag.children if isinstance(child, Tag)]
+
+
+def _convert(content: Tag, url: str) -> str:
+    for tag in content.find_all(["a", "img"]):
+        attribute = "href" if tag.name == "a" else "src"
+        tag[attribute] = _absolute(url, tag.get(attribute))
+        if tag.name == "img" and not (tag["src"] and tag.get("alt")):
+            tag.name = "span"
+    converter = MarkdownConverter(heading_style="atx", bullets="-", escape_underscores=False)
+    try:
+        text: str = converter.convert_soup(content)
+    except RecursionError:
+        text = content.get_text("\n", strip=True)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def _absolute(base: str, link: object) -> str:
+    """Empty for a link that leads to no other page, such as a script or inline data."""
+    if isinstance(link, str) and link and not link.startswith("#"):
+        with suppress(ValueError):
+            if (address := urljoin(base, link.strip())).startswith(("http:", "https:", "mailto:")):
+                return address
+    return ""

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.kit.tooling import step_flow
+
+PAGE = """<!doctype html><html><head><title>Tea</title><style>p {color: red}</style></head><body>
+<nav><a href="/">Home</a></nav><script>alert(1)</script>
+<main><h2>Brewing</h2><p>Use <b>hot</b> water_now, <a href="../more?a=1">not boiling</a>.
+<p hidden>Unseen</p><img src="data:image/png;base64,AAAA" alt="Inline"><ul><li>Green<li>Black</ul>
+<pre><code>steep(3)</code></pre><table><tr><th>Tea<th>°C<tr><td>Green<td>80</table></main>
+<footer>Small print</footer></body></html>"""
+RSS = """<?xml version="1.0"?><rss version="2.0"><channel><title>News</title><item><title>First</title>
+<link>/one</link><pubDate>Mon, 04 Jan 2027 10:00:00 GMT</pubDate>
+<description>&lt;p&gt;A &lt;b&gt;big&lt;/b&gt; day&lt;/p&gt;</description></item></channel></rss>"""
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>News</title><entry><title>First</title>
+<link href="/one"/><updated>2027-01-04</updated><content type="html">A &lt;b&gt;big&lt;/b&gt; day
+</content></entry></feed>"""
+
+
+@pytest.fixture
+def read(site):
+    def read(body, kind="text/html", **page):
+        url = site.page("/docs/tea", body, kind, **page)
+        return step_flow("web_page").run(url, allow=["network"])
+
+    return read
+
+
+def test_a_page_is_its_content_as_markdown(read, site):
+    assert read(PAGE, "text/html; charset=utf-8").text == (
+        f"# Tea\n\n## Brewing\n\nUse **hot** water_now, [not boiling]({site.url}/more?a=1).\n\n"
+        "- Green\n- Black\n\n```\nsteep(3)\n```\n\n| Tea | °C |\n| --- | --- |\n| Green | 80 |"
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("<p>Привет".encode("cp1251"), "text/html; charset=windows-1251"),
+        ("<meta charset=koi8-r><p>Привет".encode("koi8-r"), "text/html"),
+        ("<p>Привет".encode(), "text/html; charset=nonsense"),
+        ("<p>Привет".encode("utf-8-sig"), "text/html"),
+        ("Привет".encode(), "text/markdown"),
+    ],
+)
+def test_the_encoding_is_the_one_declared(read, body, kind):
+    assert read(body, kind).text == "Привет"
+
+
+@pytest.mark.parametrize("feed", [RSS, ATOM], ids=["rss", "atom"])
+@pytest.mark.parametrize("kind", ["application/xml", "text/html", "text/plain"])
+def test_a_feed_is_its_entries(read, site, feed, kind):
+    title, heading, date, summary = read(feed, kind).text.split("\n\n")
+    assert (title, heading, summary) == ("# News", f"## [First]({site.url}/one)", "A **big** day")
+    assert "2027" in date
+
+
+def test_a_body_is_never_taken_for_a_file_or_an_address(read, site, write):
+    path, url = str(write(RSS, "private.xml").absolute()), site.page("/private", RSS)
+    assert [read(body, "application/rss+xml").text for body in (path, url)] == [path, url]
+    entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{url}">]>\n<rss version="2.0">'
+    assert "First" in read(RSS.replace('<rss version="2.0">', entity).replace("News", "&x;")).text
+    assert "/private" not in [visit.path for visit in site.visits]
+
+
+def test_deep_nesting_loses_no_text(read):
+    assert read("<div>" * 3000 + "Deep" + "</div>" * 3000 + "<p>After").text.split() == [
+        "Deep",
+        "After",
+    ]
+
+
+def test_a_page_that_cannot_be_read_says_why(read):
+    assert "HTTP 403" in read("<p>No", status=403).error
+    assert "JavaScript" in read("<title>App</title><script>start()</script>").error

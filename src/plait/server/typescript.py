@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import inspect as kinds
 
 from plait.engine.events import BaseEvent, Event
-from plait.engine.outcome import NodeStatus, Reason, Status
+from plait.engine.outcome import NodeStatus, Reason, Scope, Status
 from plait.flow.edits.operations import Operation
 from plait.flow.node import Effect, Group, Role
 from plait.flow.ports import PortType
@@ -40,6 +40,7 @@ _ALIASES: dict[str, Any] = {
     "Status": Status,
     "NodeStatus": NodeStatus,
     "Reason": Reason,
+    "Scope": Scope,
 }
 _SCALARS = {
     kinds.AnyType: "unknown",
@@ -108,11 +109,10 @@ class _Writer:
 
     def interface(self, kind: kinds.StructType) -> str:
         cls, name = kind.cls, kind.cls.__name__
-        if name in self.classes:
-            if self.classes[name] is not cls:
-                raise TypeError(f"Two structs of the API are called {name}.")
+        if self.classes.setdefault(name, cls) is not cls:
+            name = cls.__module__.split(".")[-2].title() + name
+        if name in self.interfaces:
             return name
-        self.classes[name] = cls
         notes = {key: note for base in cls.__mro__[::-1] for key, note in _notes(base).items()}
         lines = [f"  {kind.tag_field}: {json.dumps(kind.tag)};\n"] if kind.tag_field else []
         for field in kind.fields:

@@ -45,9 +45,18 @@ export interface Api {
   listCredentials: { params: Params; response: Credential[] };
   saveCredential: { params: SaveCredentialParams; response: Credential };
   removeCredential: { params: NameParams; response: null };
+  listMcpServers: { params: Params; response: ServerSummary[] };
+  /** Replaces any server of that name. Nothing is started. */
+  saveMcpServer: { params: SaveServerParams; response: ServerSummary };
+  removeMcpServer: { params: NameParams; response: null };
+  /** Starts or reaches the server, and lists its tools. */
+  testMcpServer: { params: NameParams; response: McpTrial };
+  /** Those of every flow, in this folder or not. */
+  listGrants: { params: Params; response: GrantRow[] };
+  revokeGrant: { params: GrantParams; response: null };
   /** Its events come from `live`, for a finished run too. */
   readRun: { params: RunParams; response: Result };
-  /** Returns once the run has ended. A waiting run can be stopped too. */
+  /** Returns once the run has ended. It may be waiting, or driven by another process. */
   stopRun: { params: RunParams; response: Result };
   /** Stop by the key given to `startRun`, without waiting for its answer: even before it. */
   stopStart: { params: KeyParams; response: Result };
@@ -84,12 +93,20 @@ export const routes = {
   listCredentials: { method: "GET", path: "/api/credentials", streams: false },
   saveCredential: { method: "POST", path: "/api/credentials/save", streams: false },
   removeCredential: { method: "POST", path: "/api/credentials/remove", streams: false },
+  listMcpServers: { method: "GET", path: "/api/mcp", streams: false },
+  saveMcpServer: { method: "POST", path: "/api/mcp/save", streams: false },
+  removeMcpServer: { method: "POST", path: "/api/mcp/remove", streams: false },
+  testMcpServer: { method: "POST", path: "/api/mcp/test", streams: false },
+  listGrants: { method: "GET", path: "/api/grants", streams: false },
+  revokeGrant: { method: "POST", path: "/api/grants/revoke", streams: false },
   readRun: { method: "GET", path: "/api/runs/{run}", streams: false },
   stopRun: { method: "POST", path: "/api/runs/{run}/stop", streams: false },
   stopStart: { method: "POST", path: "/api/runs/stop", streams: false },
   resumeRun: { method: "POST", path: "/api/runs/{run}/resume", streams: false },
   answerRun: { method: "POST", path: "/api/runs/{run}/answer", streams: false },
 } as const;
+
+export type Scope = "always" | "call" | "run";
 
 export type Reason = "budget" | "credits" | "max_passes" | "max_steps" | "max_tokens" | "token_budget";
 
@@ -157,7 +174,7 @@ export interface AnswerParams {
   approval?: string | null;
   /** The edited text of a review, or the reason for a denial. */
   text?: string | null;
-  scope?: "always" | "call" | "run";
+  scope?: Scope;
   /** Narrows a lasting permission to one command, folder or host. */
   only?: string | null;
 }
@@ -177,7 +194,7 @@ export interface Approval {
   /** A digest of what the preview rests on. An approval lapses if that changes. */
   basis: string | null;
   /** How long an approval may last. */
-  scopes: ("always" | "call" | "run")[];
+  scopes: Scope[];
   /** The command, folder or host of this call, which a lasting approval may be kept to. */
   narrowing: Subject | null;
 }
@@ -405,6 +422,20 @@ export interface GiveTool {
   tool: string;
 }
 
+export interface GrantParams {
+  id: string;
+}
+
+export interface GrantRow {
+  id: string;
+  /** Its path inside the folder, or else its whole path. */
+  flow: string;
+  granted: number;
+  permit: Permit;
+  /** The flow was changed outside the studio, so the tool asks again. */
+  lapsed: boolean;
+}
+
 /** Where a drag began: an output port, an input port, or an agent's tools. */
 export interface Handle {
   node: string;
@@ -482,6 +513,13 @@ export interface ListModelsParams {
   refresh?: boolean;
 }
 
+export interface Listed {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+  read_only: boolean;
+}
+
 export interface Listing {
   models: ModelRow[];
   /** Such as that a provider was out of reach, so its saved list was used. */
@@ -508,6 +546,11 @@ export interface LoopPass {
   node?: string | null;
   /** Which activation of the node: `refine/2/writer`. A child's path extends its parent's. */
   path?: string | null;
+}
+
+export interface McpTrial {
+  tools: Listed[];
+  error: string | null;
 }
 
 export interface MemoryUpdate {
@@ -684,6 +727,13 @@ export interface Paste {
   /** Where the top left corner goes. If left out, a little off the copied place. */
   at?: Box | null;
   container?: string | null;
+}
+
+export interface Permit {
+  /** Inside a sub-flow, the ids of the flow nodes around it come first: `review/terminal`. */
+  tool: string;
+  effects: string[];
+  only: Subject | null;
 }
 
 export interface PipelineStep {
@@ -875,6 +925,36 @@ export interface SaveModelParams {
   /** The fields of a `ModelEntry`. `api_key` is `env:VARIABLE` or `credential:NAME`. */
   entry: Record<string, unknown>;
   replace?: boolean;
+}
+
+export interface SaveServerParams {
+  name: string;
+  server: Server;
+}
+
+/** One entry: a `command` to start, or a `url`. Other apps' keys are left alone. */
+export interface Server {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  type?: string;
+  disabled?: boolean;
+  startup_timeout?: number;
+}
+
+export interface ServerSummary {
+  name: string;
+  /** None for an entry that has a `problem`. */
+  transport: "http" | "stdio" | null;
+  /** The program or the host. Arguments and paths are left out, since people put keys in them. */
+  target: string;
+  /** The names in its `env` or `headers`. */
+  variables: string[];
+  disabled: boolean;
+  problem: string | null;
 }
 
 export interface SetSetting {

@@ -15,6 +15,8 @@ from plait.engine.journal import fingerprint
 
 PATTERN = r"^([0-9]{1,18}(,[0-9a-f]{16}:[0-9]{1,18})*)?$"
 
+_BOUNDS = (RunStart, RunEnd)
+
 
 class Cursor:
     def __init__(self, text: str = "") -> None:
@@ -27,10 +29,11 @@ class Cursor:
 
     def catch_up(self, story: Sequence[Event]) -> list[Event]:
         """What the reader lacks of a run's events from the first on."""
-        seen = (e for e in story if type(e) is not Delta and e.seq <= self._seq)
+        seen = [e for e in story if type(e) is not Delta and e.seq <= self._seq]
         settled = {event.path: event.seq for event in seen}
+        floor = max((event.seq for event in seen if type(event) in _BOUNDS), default=0)
         self._to_skip = dict(self._sent)
-        return self.advance(e for e in story if e.seq > settled.get(e.path, 0))
+        return self.advance(e for e in story if e.seq > max(settled.get(e.path, 0), floor))
 
     def advance(self, events: Iterable[Event]) -> list[Event]:
         """Pass over events that follow on from the last ones given."""
@@ -52,7 +55,7 @@ class Cursor:
     def _settle(self, event: Event) -> None:
         self._seq = event.seq
         for counts in (self._sent, self._to_skip):
-            if type(event) in (RunStart, RunEnd):  # Text that a crash lost will never be written.
+            if type(event) in _BOUNDS:  # Text that a crash lost will never be written.
                 counts.clear()
             elif counts:
                 counts.pop(fingerprint(event.path), None)

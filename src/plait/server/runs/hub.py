@@ -13,6 +13,7 @@ from plait.engine.result import Result, unstarted
 from plait.engine.run import Run
 from plait.server.endpoints import Conflict, Missing
 from plait.support.errors import Problem, Refused, shorten
+from plait.support.threads import in_thread
 
 _MOST_KEYS = 10_000
 
@@ -52,7 +53,7 @@ class RunHub:
             return await run
         result = self.read(run_id)
         if result.status == "running":
-            raise Conflict(Problem("Another process drives this run.", "Stop it there."))
+            return await in_thread(_stored(run_id).stop)
         if result.status == "waiting":  # Going on and stopping at once records the end.
             return await self.stop(self._adopt(_stored(run_id).start()).id)
         return result

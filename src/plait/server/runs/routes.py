@@ -1,10 +1,10 @@
 """What can be done with a run once it has started."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
-from plait.engine.outcome import Decision
+from plait.engine.outcome import Decision, Scope
 from plait.engine.result import Result
 from plait.flow.node import Effect
 from plait.server.endpoints import Params, Routes
@@ -34,7 +34,7 @@ class AnswerParams(RunParams):
     """Its id. If left out, every question that waits gets this answer."""
     text: str | None = None
     """The edited text of a review, or the reason for a denial."""
-    scope: Literal["call", "run", "always"] = "call"
+    scope: Scope = "call"
     only: str | None = None
     """Narrows a lasting permission to one command, folder or host."""
 
@@ -47,7 +47,7 @@ async def read_run(hub: RunHub, params: RunParams) -> Result:
 
 @routes.add("POST", "/api/runs/{run}/stop")
 async def stop_run(hub: RunHub, params: RunParams) -> Result:
-    """Returns once the run has ended. A waiting run can be stopped too."""
+    """Returns once the run has ended. It may be waiting, or driven by another process."""
     return await hub.stop(params.run)
 
 

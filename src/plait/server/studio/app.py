@@ -20,7 +20,7 @@ from starlette.types import ASGIApp
 from plait.server.endpoints import Routes, failure
 from plait.server.guard import Guard
 from plait.server.runs.routes import routes as run_routes
-from plait.server.studio import flow_routes, live, settings_routes
+from plait.server.studio import access_routes, flow_routes, live, settings_routes
 from plait.server.studio.studio import Studio
 from plait.support.errors import Problem
 
@@ -30,7 +30,9 @@ NOT_BUILT = Problem(
     "Install Node.js and then Plait again, or install a wheel. In a checkout, run `make studio`.",
 )
 
-_STUDIO_ROUTES = Routes([*flow_routes.routes, *live.routes, *settings_routes.routes])
+_STUDIO_ROUTES = Routes(
+    [*flow_routes.routes, *live.routes, *settings_routes.routes, *access_routes.routes]
+)
 ROUTES = [*_STUDIO_ROUTES, *run_routes]
 
 

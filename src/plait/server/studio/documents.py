@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
 from plait.server.studio.history import History, trim
 from plait.server.studio.view import FlowView, draw
+from plait.store.database import StoreError, database
+from plait.store.grants import carry_grants
 from plait.support.errors import Problem, Refused
 from plait.support.home import home
 from plait.support.yaml import MAX_BYTES, parse, read_text
@@ -99,7 +101,7 @@ class OpenFlow:
             self._save(source[-1])
             sink.append(text)
             history.gesture = None
-            return Edited(self._load(own=source.pop()))
+            return Edited(self._load_own(source.pop()))
 
     def _is_current(self, tab: str, base: str) -> bool:
         history = self._history
@@ -114,7 +116,7 @@ class OpenFlow:
             self._history = History(tab)
         self._history.record(before.text, gesture)
         self._history.versions.add(before.version)
-        return self._load(own=text)
+        return self._load_own(text)
 
     def _save(self, text: str) -> None:
         if len(text.encode()) > MAX_BYTES:
@@ -122,6 +124,14 @@ class OpenFlow:
         if read_text(self._path) != self._view.text:  # Working out an edit takes a moment.
             raise Conflict(_CHANGED)
         save_text(self._path, text)
+
+    def _load_own(self, text: str) -> FlowView:
+        """What the person changes here does not cost them the permissions that they gave."""
+        before, view = self._view.text, self._load(own=text)
+        subflows = self._bundle.sources.subflows if self._bundle and view.text == text else {}
+        with suppress(StoreError):  # The edit is saved, and at worst the tools ask again.
+            carry_grants(database(), str(self._path), before, text, subflows)
+        return view
 
     def _catch_up(self) -> None:
         """Compares the text itself, as two saves in one tick of the clock can look alike."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from plait.server.runs.hub import RunHub
 from plait.server.studio.documents import OpenFlow
 from plait.server.studio.folder import Folder
+from plait.server.studio.grants import move_grants
 from plait.store.database import database
 from plait.store.runs import RunSummary, list_runs
 
@@ -39,6 +40,7 @@ class Studio:
             old = self.folder.existing(flow)
             new = self.folder.move(old, to)
             database().execute("UPDATE runs SET path = ? WHERE path = ?", (str(new), str(old)))
+            move_grants(old, new)
             return self.open(str(new))
 
     def close(self) -> None:

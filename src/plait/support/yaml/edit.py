@@ -49,8 +49,8 @@ def remove_value(text: str, at: Key, file: str | None = None) -> str:
 def rewrite(text: str, data: dict[str, Any], file: str | None = None) -> str:
     """`text`, changed as little as will make it hold `data`: any number of edits in one pass.
 
-    An item that is new in a list is inserted. A new key in the place of an old one with the same
-    value is a rename, and keeps its comments.
+    An item that is new in a list is inserted. A new key in the place of an old one is a rename, and
+    keeps its comments, if it has the same value or the same keys under it.
     """
     body = text.removeprefix(_BOM)
     wanted = msgspec.json.encode(data, order="sorted")

@@ -86,7 +86,7 @@ class Splicer:
         plan = [Wanted(key, new[key]) for key in keys]
         for was, now, equal in _pairs(names, keys):
             name, key = names[was], keys[now]
-            if equal or (name in old and encode(old[name]) == encode(new[key])):
+            if equal or (name in old and _are_alike(old[name], new[key])):
                 plan[now] = Wanted(key, new[key], entries[name], old[name])
         return plan
 
@@ -201,6 +201,12 @@ class Splicer:
 
     def _starts_line(self, place: int) -> bool:
         return not self.text[self._line_start(place) : place].strip()
+
+
+def _are_alike(old: Any, new: Any) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys()
+    return encode(old) == encode(new)
 
 
 def _item_quote(span: Span) -> str:

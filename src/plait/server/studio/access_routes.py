@@ -1,0 +1,82 @@
+"""What flows may reach: the user's MCP servers, and the permissions given for good."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from plait.engine.permits import flow_texts
+from plait.flow.bundle import load_file
+from plait.server.endpoints import Missing, Params, Routes
+from plait.server.studio.settings_routes import NameParams
+from plait.server.studio.studio import Studio
+from plait.store import grants
+from plait.store.database import database
+from plait.store.grants import Grant, Permit
+from plait.support.errors import Problem, Refused
+from plait.tools.mcp import manage
+from plait.tools.mcp.manage import ServerSummary, Trial
+from plait.tools.mcp.servers import Server
+
+routes = Routes()
+
+
+class SaveServerParams(NameParams):
+    server: Server
+
+
+class GrantRow(Struct):
+    id: str
+    flow: str
+    """Its path inside the folder, or else its whole path."""
+    granted: float
+    permit: Permit
+    lapsed: bool
+    """The flow was changed outside the studio, so the tool asks again."""
+
+
+class GrantParams(Params):
+    id: str
+
+
+@routes.add("GET", "/api/mcp")
+def list_mcp_servers(studio: Studio, params: Params) -> list[ServerSummary]:
+    return manage.list_servers()
+
+
+@routes.add("POST", "/api/mcp/save")
+def save_mcp_server(studio: Studio, params: SaveServerParams) -> ServerSummary:
+    """Replaces any server of that name. Nothing is started."""
+    return manage.add_server(params.name, params.server)
+
+
+@routes.add("POST", "/api/mcp/remove")
+def remove_mcp_server(studio: Studio, params: NameParams) -> None:
+    manage.remove_server(params.name)
+
+
+@routes.add("POST", "/api/mcp/test")
+async def test_mcp_server(studio: Studio, params: NameParams) -> Trial:
+    """Starts or reaches the server, and lists its tools."""
+    return await manage.try_server(params.name)
+
+
+@routes.add("GET", "/api/grants")
+def list_grants(studio: Studio, params: Params) -> list[GrantRow]:
+    """Those of every flow, in this folder or not."""
+    return [_row(studio, grant) for grant in grants.list_grants(database())]
+
+
+@routes.add("POST", "/api/grants/revoke")
+def revoke_grant(studio: Studio, params: GrantParams) -> None:
+    if not grants.revoke_grant(database(), params.id):
+        raise Missing(Problem("There is no such permission.", "It may have been revoked."))
+
+
+def _row(studio: Studio, grant: Grant) -> GrantRow:
+    row, path = GrantRow(grant.id, grant.flow, grant.granted, grant.permit, True), Path(grant.flow)
+    if path.is_relative_to(studio.folder.root):
+        row.flow = studio.folder.name_of(path)
+    with suppress(Refused):
+        row.lapsed = not grant.holds_for(flow_texts(load_file(path).sources))
+    return row

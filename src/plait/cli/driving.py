@@ -36,7 +36,11 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     show_problems(run.bundle.warnings, "warning", "yellow")
     if as_events:
         run.listeners.append(lambda event: _write(run, event))
-    with open_progress(run, quiet=as_json or as_events):
+    with open_progress(run, quiet=as_json or as_events) as pause:
+        if _someone_is_there():
+            from plait.cli.asking import Interview
+
+            run.people.asker = Interview(pause).ask
         result = await run
     for number in (signal.SIGINT, signal.SIGTERM):  # The outcome is settled, and must be told.
         signal.signal(number, signal.SIG_IGN)
@@ -47,6 +51,14 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
             show_text(result.text)
         show_verdict(result, run.seconds)
     return result
+
+
+def _someone_is_there() -> bool:
+    """A job in the background would be suspended if it read from its terminal."""
+    try:
+        return os.name == "posix" and os.isatty(2) and os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:
+        return False
 
 
 def _write(run: Run, event: Event) -> None:

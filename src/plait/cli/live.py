@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Self
 
@@ -29,16 +31,32 @@ class LiveProgress:
         self._story = Story()
         self._lines: list[str] = []
         self._console = Console(stderr=True, highlight=False)
-        self._live = Live(
-            console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
-        )
 
     def __enter__(self) -> Self:
-        self._live.start()
-        self._timer = asyncio.get_running_loop().call_soon(self._tick)
+        self._start()
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Clears the live rows. Lines that arrive meanwhile are printed afterwards."""
+        self._stop()
+        try:
+            yield
+        finally:
+            self._start()
+
+    def _start(self) -> None:
+        # A new one each time: one that is restarted erases as many lines as it last drew.
+        self._live = Live(
+            console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
+        )
+        self._live.start()
+        self._timer = asyncio.get_running_loop().call_soon(self._tick)
+
+    def _stop(self) -> None:
         self._timer.cancel()
         self._draw()
         self._live.stop()

@@ -1,14 +1,17 @@
 """Progress on standard error: live on a terminal, plain lines in a pipe."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 import click
 
 from plait.cli.story import Story
 from plait.engine.events import Event, Progress
 from plait.engine.run import Run
+
+Pause = Callable[[], AbstractContextManager[None]]
+"""Holds back the progress while something else has the screen."""
 
 
 class PlainProgress:
@@ -27,15 +30,15 @@ class PlainProgress:
 
 
 @contextmanager
-def open_progress(run: Run, *, quiet: bool) -> Iterator[None]:
+def open_progress(run: Run, *, quiet: bool) -> Iterator[Pause]:
     """`quiet` leaves out the plain lines, for output that a program reads."""
     if sys.stderr.isatty() and not (quiet and sys.stdout.isatty()):
         from plait.cli.live import LiveProgress
 
         with LiveProgress() as live:
             run.listeners.append(live.show)
-            yield
+            yield live.paused
     else:
         if not quiet:
             run.listeners.append(PlainProgress().show)
-        yield
+        yield nullcontext

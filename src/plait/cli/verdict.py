@@ -2,9 +2,9 @@
 
 import click
 
+from plait.cli.question import question_lines
 from plait.cli.text import inert
 from plait.cli.wording import coloured, dim, duration, spent
-from plait.engine.data import as_text
 from plait.engine.result import Result
 
 _REMEDIES = {
@@ -20,6 +20,8 @@ _REMEDIES = {
 def show_verdict(result: Result, seconds: float | None, *, err: bool = True) -> None:
     time = None if seconds is None else duration(seconds)
     facts = dim(result.reason, time, *spent(result.usage), f"run {result.run}")
+    for approval in result.approvals if result.status == "waiting" else ():
+        click.echo("\n".join([*question_lines(approval), ""]), err=err)
     click.echo(f"{coloured(result.status)}  {facts}", err=err)
     for line in _advice(result):
         click.echo(inert(line), err=err)
@@ -30,11 +32,7 @@ def _advice(result: Result) -> list[str]:
     if result.status == "limit" and result.reason:
         return [_REMEDIES[result.reason].format(run=run)]
     if result.status == "waiting":
-        questions = [
-            f"  {each.id}  {each.node}: {each.tool or each.kind} {as_text(each.arguments)}"
-            for each in result.approvals
-        ]
-        return [*questions, f"To answer: plait approve {run} [ID], or plait deny {run} [ID]"]
+        return [f"To answer: plait approve {run} [ID], or plait deny {run} [ID]"]
     if result.status in ("failed", "stopped", "interrupted"):
         return [*filter(None, [result.error]), f"To go on: plait resume {run}"]
     return []

@@ -36,7 +36,7 @@ class _Question(Struct):
 class People:
     def __init__(self, run: "Run", asker: Asker | None, answers: dict[str, Decision]) -> None:
         self._run = run
-        self._asker = asker
+        self.asker = asker
         self._answers = answers
         self._open: dict[str, _Question] = {}
 
@@ -108,8 +108,8 @@ class People:
     async def _wait(self, approval: Approval, wanted: Permit | None) -> Decision:
         question = _Question(approval, wanted, asyncio.get_running_loop().create_future())
         self._open[approval.id] = question
-        if self._asker:
-            question.asking = asyncio.create_task(self._put(question, self._asker))
+        if self.asker:
+            question.asking = asyncio.create_task(self._put(question, self.asker))
         else:
             self._pause(question)
         try:
@@ -117,6 +117,8 @@ class People:
         finally:
             del self._open[approval.id]
             self._release(question)
+            if question.asking:  # It may have a screen to tidy before the run ends.
+                await asyncio.wait([question.asking])
 
     async def _put(self, question: _Question, asker: Asker) -> None:
         try:

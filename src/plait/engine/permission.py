@@ -33,7 +33,8 @@ async def denial(call: Call, tool: Tool, arguments: Json) -> str | None:
     wanted = None
     try:
         if not must_ask:
-            question.scopes = ("call", "run", "always")[: 3 if ctx.run.bundle.sources.path else 2]
+            has_file = ctx.run.bundle.sources.path is not None
+            question.scopes = ("call", "run", "always") if has_file else ("call", "run")
             question.narrowing = tool.about(call) if tool.about else None
             wanted = Permit(ctx.scope + name, tuple(effects), question.narrowing)
             if people.permits.cover(wanted):

@@ -64,7 +64,7 @@ def revoke_grant(db: Database, grant_id: str) -> bool:
     return bool(db.execute("DELETE FROM grants WHERE id = ? RETURNING id", (grant_id,)))
 
 
-def carry_grants(db: Database, file: str, before: str, after: str, subflows: Texts = {}) -> None:
+def carry_grants(db: Database, file: str, before: str, after: str, subflows: Texts) -> None:
     """Keep grants over an edit that the user made to `file`, in flows that run it too.
 
     `subflows` are those that it uses afterwards. A grant that had lapsed stays lapsed.

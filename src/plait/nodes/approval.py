@@ -1,0 +1,55 @@
+"""A person's review of a text."""
+
+from plait.engine import Context, Inputs, Output
+from plait.engine.outcome import Approval
+from plait.flow.check import Check
+from plait.flow.node import Node
+from plait.flow.ports import ANY_IN, ERROR_OUT, OutPort
+from plait.support.errors import PlaitError
+
+_KEY = "review"
+
+
+class ApprovalNode(Node):
+    """Waits for a person, who approves the text, perhaps after editing it, or rejects it."""
+
+    kind = "approval"
+    title = "Approval"
+    group = "Arrange"
+    icon = "user-check"
+    inputs = (ANY_IN,)
+    outputs = (
+        OutPort("approved", "The text, as the person approved it."),
+        OutPort("rejected", "The text, when the person rejects it."),
+        OutPort("reason", "What the person said on rejecting it."),
+        ERROR_OUT,
+    )
+
+    def check(self, check: Check) -> None:
+        ports = {wire.source_port for wire in check.graph.wires_from(check.node_id)} - {"error"}
+        if ports and "approved" not in ports:
+            cause = "An approved text goes to no other node, so it will not be in the result."
+            check.warn(cause, f"Wire '{check.node_id}.approved' to a node, such as a template.")
+
+    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+        question = Approval(kind="review", arguments={"text": inputs.text})
+        decision = await ctx.run.people.ask(ctx, _KEY, question)
+        if decision.approved:
+            text = inputs.text if decision.text is None else decision.text
+            return Output(text, {"approved": text}, attachments=inputs.attachments)
+        if _wires_settle_it(ctx):
+            ports = {"rejected": inputs.text, "reason": decision.text or ""}
+            return Output("", ports, attachments=inputs.attachments)
+        ctx.run.journal.record_failure(f"{ctx.path}/{_KEY}")  # So a resume asks again.
+        raise PlaitError(f"The text was rejected. {decision.text or ''}".rstrip())
+
+
+def _wires_settle_it(ctx: Context) -> bool:
+    """Whether a rejection can go on without anything taking it for a success."""
+    if ctx.parent and ctx.parent.node_id and ctx.parent.graph is ctx.graph:
+        return False  # A container or an agent takes this node's output, whatever its wires say.
+    ports = {wire.source_port for wire in ctx.graph.wires_from(ctx.node_id)}
+    if ports & {"rejected", "reason"}:
+        return True
+    # Skipping the rest of a sub-flow would let the flow around it carry on.
+    return "approved" in ports and "error" not in ports and not ctx.scope

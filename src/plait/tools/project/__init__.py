@@ -1,0 +1,1 @@
+"""What the tools that work on a project share: its paths, its protected parts, the sandbox."""

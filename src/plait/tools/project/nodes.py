@@ -1,0 +1,92 @@
+"""The node types that the project tools build on."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from plait.engine import Context, Options, ToolOutput
+from plait.flow.check import Check
+from plait.flow.node import setting
+from plait.support.home import home
+from plait.tools.base import Action, ToolNode
+from plait.tools.project.paths import Project, within
+from plait.tools.project.process import run_program
+from plait.tools.project.protection import protecting
+from plait.tools.project.sandbox import confinement, find_sandbox
+
+# A key can go by any name, so only these are passed on.
+_INHERITED = ("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
+_INHERITED_ON_HOST = ("HOME", "TMPDIR", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK")
+_UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "PYTHONUNBUFFERED": "1"}
+_SANDBOX_HELP = "Off, it runs with all of the user's rights, and its effect is `host`."
+
+
+class ProjectTool(ToolNode):
+    needs_project = True
+
+    def check_setup(self, check: Check, options: Options) -> None:
+        if os.name != "posix":
+            check.error(f"The {self.kind} tool needs Linux or macOS.", "Run Plait under WSL.")
+        elif options.project_path and within(options.project_path, home().resolve()):
+            check.error("The project is inside Plait's own folder.", "Choose another folder.")
+
+
+class CommandTool(ProjectTool):
+    timeout: Annotated[float, Meta(gt=0, le=86_400), setting("Seconds for each call.")] = 60
+    sandbox: Annotated[bool, setting(_SANDBOX_HELP, advanced=True)] = True
+
+    def actions(self) -> Sequence[Action]:
+        return [each if self._confiner() else each.having("host") for each in super().actions()]
+
+    def check_setup(self, check: Check, options: Options) -> None:
+        super().check_setup(check, options)
+        root = options.project_path
+        if root and self._confiner() and (root == Path.home().resolve() or root == root.parent):
+            cause = f"A sandbox around {root} would protect nothing."
+            check.error(cause, "Choose a folder inside it as the project.")
+
+    async def execute(self, ctx: Context, command: list[str], given: str = "") -> ToolOutput:
+        """Run `command` in the project, with `given` as its standard input."""
+        project, confiner = Project.of(ctx), self._confiner()
+        undone: list[str] = []
+
+        async def run(prefix: list[str], extra: dict[str, str]) -> tuple[str, str | None]:
+            return await run_program(
+                [*prefix, *command],
+                folder=project.root,
+                environment=_environment(project) | extra,
+                given=given,
+                seconds=self.timeout,
+                contained=bool(prefix) and sys.platform == "linux",
+            )
+
+        if confiner:
+            network = "network" in ctx.run.options.allow
+            async with protecting(project, undone) as protection:
+                with confinement(confiner, protection, network=network) as (prefix, scratch):
+                    text, fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
+        else:
+            text, fault = await run([], _inherited(_INHERITED_ON_HOST))
+        notes = [fault] if fault else []
+        if undone:
+            names = ", ".join(undone[:20])
+            notes.append(f"No tool may make or change these, so they were set aside: {names}.")
+        lines = [text.removesuffix("\n"), *(f"[{note}]" for note in notes)]
+        return ToolOutput("\n".join(filter(None, lines)) or "[No output.]", is_error=bool(fault))
+
+    def _confiner(self) -> str | None:
+        return find_sandbox() if self.sandbox else None
+
+
+def _environment(project: Project) -> dict[str, str]:
+    folders = [project.root / ".venv" / "bin", *os.get_exec_path(), Path(sys.executable).parent]
+    path = os.pathsep.join(map(str, folders))
+    return {"LANG": "C.UTF-8", **_inherited(_INHERITED), **_UNATTENDED, "PATH": path}
+
+
+def _inherited(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.server.client import Studio
+
 FLOW = """\
 # Mine.
 plait: 1
@@ -161,6 +163,13 @@ def test_no_name_leads_out_of_the_folder(path, studio, tmp_path):
         studio.get("flow", 422, flow=name)
         studio.post("flow/rename", 422, flow="flow.yaml", to=name)
     assert [each["flow"] for each in studio.get("flows")] == ["flow.yaml"]
+
+
+def test_plaits_own_files_are_out_of_reach_even_inside_the_folder(home, cli):
+    (home / "credentials.json").write_text('{"plait": 1}')
+    studio = Studio(cli.start("studio", home.parent, "--port", 0, "--no-open"))
+    studio.get("flow", 422, flow="home/credentials.json")
+    assert studio.get("flows") == []
 
 
 def test_every_type_in_the_palette_can_be_added(studio):

@@ -6,7 +6,7 @@ import pytest
 
 from plait.support.errors import Refused
 from plait.support.yaml import parse, read_text
-from plait.support.yaml.edit import remove_value, rewrite, save_text, set_value
+from plait.support.yaml.edit import rewrite, save_text, set_value
 
 COMMENTED = """\
 # Héading 🙂
@@ -70,6 +70,14 @@ last: |
 JSON = json.dumps({"😀": "😀", "nodes": {"a": {"type": "x", "n": [1, 2]}}, "wires": []}, indent=2)
 
 
+def remove_value(text, at):
+    data = holder = parse(text).data
+    for key in at[:-1]:
+        holder = holder[key]
+    del holder[at[-1]]
+    return rewrite(text, data)
+
+
 def changed_lines(before, after):
     lines = difflib.ndiff(before.splitlines(), after.splitlines())
     return [line for line in lines if line[0] in "+-"]
@@ -109,7 +117,6 @@ def test_removing_leaves_the_comments_of_others():
         "-   - solver -> notes"
     ]
     assert set_value(COMMENTED, ("wires",), []).endswith("wires: []\n  # between\n# The end\n")
-    assert remove_value(COMMENTED, ("no", "such")) == COMMENTED
     assert remove_value("# mine\na: 1\n", ("a",)) == "# mine\n"
 
 

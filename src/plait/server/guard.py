@@ -1,4 +1,4 @@
-"""Keeps other web pages, and other users of this machine, out of a server on loopback."""
+"""Keeps other web pages, and anyone without the token, out of a server on loopback."""
 
 from hmac import compare_digest
 

@@ -14,6 +14,7 @@ from plait.flow.read import read_graph
 from plait.flow.wires import NAME
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.yaml import Document
+from plait.support.yaml.edit import copy_of
 
 MEMBERS, TOOLS = "nodes", "tools"
 """The settings that hold other nodes' ids."""
@@ -56,8 +57,8 @@ def names_in(holder: Any, key: str) -> list[str]:
 
 class Draft:
     def __init__(self, document: Document) -> None:
-        self.document = document
-        self.data: dict[str, Any] = document.data
+        self.spellings = document.spellings
+        self.data: dict[str, Any] = copy_of(document.data)
         self.created: list[str] = []
         self.nodes = self.section("nodes")
 
@@ -65,7 +66,7 @@ class Draft:
     def graph(self) -> Graph:
         """Read again on first use after `changed`."""
         data = self.data | {"wires": names_in(self.data, "wires")}
-        return read_graph(Document(data, spellings=self.document.spellings), None, {})
+        return read_graph(Document(data, spellings=self.spellings), None, {})
 
     def changed(self) -> None:
         vars(self).pop("graph", None)

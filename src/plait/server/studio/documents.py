@@ -1,5 +1,6 @@
 """A flow that the studio has open. The file is the truth: it is read again before every change."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
@@ -22,7 +23,7 @@ from plait.store.database import StoreError, database
 from plait.store.grants import carry_grants
 from plait.support.errors import Problem, Refused
 from plait.support.home import home
-from plait.support.yaml import MAX_BYTES, parse, read_text
+from plait.support.yaml import MAX_BYTES, read_text
 from plait.support.yaml.edit import rewrite, save_text
 
 _SETTINGS_FILES = ("models.yaml", "credentials.json", "mcp.json", "settings.yaml")
@@ -50,7 +51,7 @@ class OpenFlow:
     def view(self) -> FlowView:
         """The same object until the file, a sub-flow or the user's settings change."""
         with self._lock:
-            if not self._stamps or any(file_version(p) != s for p, s in self._stamps.items()):
+            if not self._stamps or any(_stamp(p) != s for p, s in self._stamps.items()):
                 self._load()
             return self._view
 
@@ -64,9 +65,7 @@ class OpenFlow:
     def edit(self, tab: str, base: str, batch: Sequence[Operation], gesture: str | None) -> Edited:
         with self._lock:
             self._catch_up()
-            self.graph()
-            text = self._view.text
-            draft = Draft(parse(text))
+            draft, text = Draft(self.graph().document), self._view.text
             if not self._is_current(tab, base):
                 seen = next((each for each in self._texts[::-1] if _version(each) == base), None)
                 if problem := clash(batch, seen, draft.data):
@@ -121,6 +120,8 @@ class OpenFlow:
     def _save(self, text: str) -> None:
         if len(text.encode()) > MAX_BYTES:
             raise Refused(Problem("The file would be over 10 MB.", "Split it up."))
+        if not os.access(self._path, os.W_OK):  # Replacing it would succeed all the same.
+            raise Refused(Problem("The file is read-only.", "Make it writable, or edit a copy."))
         if read_text(self._path) != self._view.text:  # Working out an edit takes a moment.
             raise Conflict(_CHANGED)
         save_text(self._path, text)
@@ -140,14 +141,14 @@ class OpenFlow:
 
     def _load(self, own: str | None = None) -> FlowView:
         path = self._path
-        self._stamps = {p: file_version(p) for p in (path, *(home() / f for f in _SETTINGS_FILES))}
+        self._stamps = {p: _stamp(p) for p in (path, *(home() / f for f in _SETTINGS_FILES))}
         view = FlowView(flow=self._folder.name_of(path), version="", text="", name=path.stem)
         self._bundle = None
         try:
             view.text = read_text(path)
             view.version = _version(view.text)
             bundle = self._bundle = load_file(path, text=view.text)
-            self._stamps |= {p: file_version(p) for p in _subflow_paths(bundle)}
+            self._stamps |= {p: _stamp(p) for p in _subflow_paths(bundle)}
             draw(view, bundle, self._folder.root)
         except Refused as refusal:
             view.errors = refusal.problems
@@ -181,7 +182,11 @@ def _version(text: str) -> str:
 def _subflow_paths(bundle: Bundle) -> set[Path]:
     """With those that are missing, since they may appear."""
     named = (node.subflow() for node in bundle.graph.nodes.values())
-    wanted = {Path(bundle.sources.folder, name) for name in named if name and name.isprintable()}
-    return {path for path in wanted if len(path.name) < 200} | set(
-        map(Path, bundle.sources.subflows)
-    )
+    wanted = {Path(bundle.sources.folder, name) for name in named if name}
+    return wanted | set(map(Path, bundle.sources.subflows))
+
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError, ValueError):  # A flow may name any path at all.
+        return file_version(path)
+    return None

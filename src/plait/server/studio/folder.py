@@ -44,8 +44,9 @@ class Folder:
         """Where a flow of this name is or would be, with links followed."""
         with suppress(OSError, ValueError, RuntimeError):
             path = (self.root / flow).resolve()
-            hidden = any(part.startswith(".") for part in path.relative_to(self.root).parts)
-            if path.suffix.lower() in SUFFIXES and not hidden and path.parent != home().resolve():
+            inside = self.name_of(path).encode().split(b"/")
+            is_hidden = any(part.startswith(b".") for part in inside)
+            if path.suffix.lower() in SUFFIXES and not (is_hidden or self._is_plaits_own(path)):
                 return path
         remedy = "Name a .yaml or .json file inside the studio's folder."
         raise Refused(Problem(f"'{shorten(flow)}' cannot be a flow here.", remedy))
@@ -96,6 +97,11 @@ class Folder:
         trash = make_home() / "trash" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
         trash.mkdir(parents=True)
         return Path(shutil.move(path, trash))
+
+    def _is_plaits_own(self, path: Path) -> bool:
+        """Its settings hold keys, and its trash holds flows that were deleted."""
+        own = home().resolve()
+        return own in path.parents and own not in self.root.parents
 
     def _files(self) -> Iterator[Path]:
         """Those nearest the top first."""

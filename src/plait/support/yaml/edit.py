@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -29,20 +30,8 @@ _NEWLINE = re.compile(r"\r\n|\n|\r")
 
 def set_value(text: str, at: Key, value: Any, file: str | None = None) -> str:
     """Mappings on the way are made if they are missing."""
-    data = _data_of(text, file)
+    data = copy_of(_data_of(text, file))
     _holder(data, at, file)[at[-1]] = value
-    return rewrite(text, data, file)
-
-
-def remove_value(text: str, at: Key, file: str | None = None) -> str:
-    """Nothing changes if there is nothing at `at`."""
-    data = holder = _data_of(text, file)
-    try:
-        for key in at[:-1]:
-            holder = holder[key]
-        del holder[at[-1]]
-    except (LookupError, TypeError):
-        return text
     return rewrite(text, data, file)
 
 
@@ -54,7 +43,7 @@ def rewrite(text: str, data: dict[str, Any], file: str | None = None) -> str:
     """
     body = text.removeprefix(_BOM)
     wanted = msgspec.json.encode(data, order="sorted")
-    for candidate in _candidates(body, msgspec.json.decode(msgspec.json.encode(data)), file):
+    for candidate in _candidates(body, copy_of(data), file):
         with suppress(Refused):
             if msgspec.json.encode(_data_of(candidate, file), order="sorted") == wanted:
                 return text[: len(text) - len(body)] + candidate
@@ -70,6 +59,11 @@ def save_text(path: Path, text: str) -> None:
     write_atomically(path, mark + text.removeprefix(_BOM).encode())
 
 
+def copy_of(data: Any) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(data))
+
+
+@lru_cache(maxsize=1)  # One edit's result is the next one's start.
 def _data_of(text: str, file: str | None) -> Any:
     document = parse(text.removeprefix(_BOM), file)
     if document.problems:  # With a repeated key, nobody can say which one is meant.

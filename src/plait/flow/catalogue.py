@@ -31,6 +31,7 @@ _BUILT_IN = {
     "web_search": "plait.tools.web_search:WebSearch",
     "sql": "plait.tools.sql:Sql",
     "mcp": "plait.tools.mcp:Mcp",
+    "knowledge": "plait.tools.knowledge:Knowledge",
 }
 
 

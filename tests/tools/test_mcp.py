@@ -21,6 +21,7 @@ from tests.kit.needs import program
 from tests.kit.scripted import call, say, together
 from tests.kit.tooling import agent_flow, results_of, step_flow
 from tests.kit.waiting import eventually
+from tests.models import wire
 
 AWKWARD = str(Path(__file__).parent / "servers" / "awkward.py")
 
@@ -109,11 +110,16 @@ def test_every_page_is_listed_and_awkward_names_lead_to_the_right_tools(awkward,
     assert model.requests[1].results == ["a.b", "a_b", "a/b", *(f"{'long_' * 20}{n}" for n in "12")]
 
 
-def test_a_schema_with_references_reaches_the_model_and_the_call_comes_back(awkward, model):
-    (result,) = ask(model, call("t_tree", root={"twigs": [{}]}), only=["tree"])
-    assert json.loads(result) == {"root": {"twigs": [{}]}}
-    (tool,) = model.requests[0].body["tools"]
-    assert "twigs" in json.dumps(tool)
+@pytest.mark.parametrize("api", wire.APIS)
+def test_references_dotted_names_and_errors_suit_every_protocol(awkward, model, home, api):
+    wire.configure(home, model.url, api)
+    calls = [("t_tree", '{"root": {"twigs": ["oak"]}}'), ("t_a_b", "{}"), ("t_fail", "{}")]
+    model.script(wire.turn(api, calls=calls), wire.turn(api, "Ok"))
+    assert agent_flow("mcp", server="s", only=["tree", "a.b", "fail"]).run("Go.").text == "Ok"
+    offered, answered = (json.dumps(request.body) for request in model.requests)
+    assert "twigs" in offered and "$ref" not in offered and "$defs" not in offered
+    assert answered.count("oak") == 2 and "No tea" in answered
+    assert sorted(awkward.diary("call")) == ["a.b", "fail", "tree"]
 
 
 def test_only_must_name_real_tools_and_a_step_just_one(awkward):

@@ -123,6 +123,14 @@ def test_sqlite_stays_read_only(lite):
     )
 
 
+def test_sqlite_full_text_search_and_logs_work(lite):
+    assert change("CREATE VIRTUAL TABLE notes USING fts5(body)").status == "done"
+    assert change("VACUUM").status == "done"
+    with closing(sqlite3.connect(lite, isolation_level=None)) as other:
+        other.executescript("PRAGMA journal_mode = WAL; INSERT INTO notes VALUES ('green tea')")
+        assert run("SELECT * FROM notes('tea')").text == '[{"body":"green tea"}]'
+
+
 def test_sqlite_reaches_no_other_file_even_when_it_may_write(lite, home):
     assert teas() == TEAS
     for query in (

@@ -8,7 +8,8 @@ PAGE = """<!doctype html><html><head><title>Tea</title><style>p {color: red}</st
 <p hidden>Unseen</p><img src="data:image/png;base64,AAAA" alt="Inline"><ul><li>Green<li>Black</ul>
 <pre><code>steep(3)</code></pre><table><tr><th>Tea<th>°C<tr><td>Green<td>80</table></main>
 <footer>Small print</footer></body></html>"""
-RSS = """<?xml version="1.0"?><rss version="2.0"><channel><title>News</title><item><title>First</title>
+RSS = """<?xml version="1.0"?><rss version="2.0"><channel><title>News</title>
+<item><title>First</title>
 <link>/one</link><pubDate>Mon, 04 Jan 2027 10:00:00 GMT</pubDate>
 <description>&lt;p&gt;A &lt;b&gt;big&lt;/b&gt; day&lt;/p&gt;</description></item></channel></rss>"""
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>News</title><entry><title>First</title>
@@ -67,6 +68,12 @@ def test_deep_nesting_loses_no_text(read):
         "Deep",
         "After",
     ]
+
+
+def test_a_long_page_is_cut_and_says_so(read):
+    text = read("<ol start=5>" + "<li>Another line of this list" * 6000).text
+    assert text.startswith("5. Another") and "\n2005. Another" in text
+    assert text.endswith("[Cut: the page goes on.]")
 
 
 def test_a_page_that_cannot_be_read_says_why(read):

@@ -16,9 +16,8 @@ from plait.support.credentials import HEADER_NAME, Credential, list_credentials
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 from plait.tools.base import action
 from plait.tools.guarded.addresses import is_on, web_address
-from plait.tools.guarded.client import Request
+from plait.tools.guarded.messages import Request, Response
 from plait.tools.guarded.node import NetworkTool
-from plait.tools.guarded.response import Response
 from plait.tools.readiness import reporting
 from plait.tools.wiring import call_as_step, is_step, keep_to_steps
 

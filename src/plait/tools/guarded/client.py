@@ -2,30 +2,23 @@
 
 import asyncio
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from msgspec import Struct, structs
+from msgspec import structs
 from yarl import URL
 
 from plait.models.transport import explain, read_some, route
 from plait.support.errors import PlaitError, shorten
 from plait.tools.guarded.addresses import is_on, public_addresses, web_address
-from plait.tools.guarded.response import MAX_BYTES, Response
+from plait.tools.guarded.messages import MAX_BYTES, Request, Response
 
 MAX_REDIRECTS = 10
 
 _USUAL_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Plait)"}
 _HARMLESS_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
-
-
-class Request(Struct, frozen=True):
-    url: URL
-    method: str = "GET"
-    headers: Mapping[str, str] = {}
-    body: bytes | None = None
 
 
 async def fetch(

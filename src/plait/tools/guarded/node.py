@@ -10,8 +10,7 @@ from plait.flow.node import setting
 from plait.support.settings import read_settings
 from plait.tools.base import ToolNode
 from plait.tools.guarded.addresses import web_address
-from plait.tools.guarded.client import Request, fetch
-from plait.tools.guarded.response import Response
+from plait.tools.guarded.messages import Request, Response
 from plait.tools.readiness import reporting
 
 
@@ -28,6 +27,8 @@ class NetworkTool(ToolNode):
         return Subject("host", web_address(url).host_port_subcomponent or "")
 
     async def fetch(self, ctx: Context, request: Request) -> Response:
+        from plait.tools.guarded.client import fetch
+
         return await fetch(
             request,
             private_hosts=read_settings().private_hosts,

@@ -7,9 +7,8 @@ from plait.support.errors import PlaitError
 from plait.support.threads import in_thread
 from plait.tools.base import action
 from plait.tools.guarded.addresses import web_address
-from plait.tools.guarded.client import Request
+from plait.tools.guarded.messages import Request, Response
 from plait.tools.guarded.node import NetworkTool
-from plait.tools.guarded.response import Response
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 

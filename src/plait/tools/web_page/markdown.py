@@ -1,14 +1,14 @@
 """Pages and feeds as Markdown, without what surrounds the content."""
 
 import io
-import re
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
 
 import feedparser
 from bs4 import BeautifulSoup, Tag
-from markdownify import MarkdownConverter
+
+from plait.tools.web_page.converter import Converter
 
 MAX_ENTRIES = 100
 
@@ -73,12 +73,7 @@ def _convert(content: Tag, url: str) -> str:
         tag[attribute] = _absolute(url, tag.get(attribute))
         if tag.name == "img" and not (tag["src"] and tag.get("alt")):
             tag.name = "span"
-    converter = MarkdownConverter(heading_style="atx", bullets="-", escape_underscores=False)
-    try:
-        text: str = converter.convert_soup(content)
-    except RecursionError:
-        text = content.get_text("\n", strip=True)
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
+    return Converter().markdown(content)
 
 
 def _absolute(base: str, link: object) -> str:

@@ -10,13 +10,12 @@ from msgspec import Struct
 from yarl import URL
 
 from plait.models.keys import look_up
-from plait.models.transport import route
 from plait.support.credentials import list_credentials
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 from plait.support.settings import Search
 from plait.support.threads import in_thread
 from plait.tools.guarded.addresses import web_address
-from plait.tools.guarded.client import Request, fetch
+from plait.tools.guarded.messages import Request
 
 _KEYED = {"brave": "https://api.search.brave.com", "tavily": "https://api.tavily.com"}
 _HIGHLIGHT = re.compile(r"</?(?:strong|b|em)>")
@@ -55,6 +54,8 @@ def choose(settings: Search) -> Provider:
 
 
 async def search(provider: Provider, query: Query, timeout: float) -> list[Hit]:
+    from plait.tools.guarded.client import fetch
+
     if provider.name == "keyless":
         return _hits(await in_thread(_search_keyless, query), query)
     request = _request(provider, query)
@@ -99,6 +100,8 @@ def _request(provider: Provider, query: Query) -> Request:
 def _search_keyless(query: Query) -> list[dict[str, Any]]:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
+
+    from plait.models.transport import route
 
     proxy: URL | None = route("https://duckduckgo.com", {}).get("proxy")
     authorities = os.environ.get("SSL_CERT_FILE") or True

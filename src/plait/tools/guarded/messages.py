@@ -1,4 +1,4 @@
-"""What a server answered, and how a model is shown it."""
+"""Requests, responses, and how a model is shown a response."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,13 @@ from plait.engine import ToolOutput
 from plait.models.messages import Attachment
 
 MAX_BYTES = 5_000_000
+
+
+class Request(Struct, frozen=True):
+    url: URL
+    method: str = "GET"
+    headers: Mapping[str, str] = {}
+    body: bytes | None = None
 
 
 class Response(Struct, frozen=True, kw_only=True):

@@ -92,10 +92,9 @@ def test_nothing_is_sent_until_it_is_allowed_and_a_permission_can_keep_to_a_host
     assert (len(first.visits), second.visits) == (2, [])
 
 
-def test_approving_one_address_does_not_approve_where_it_redirects(sites, home):
+def test_approving_one_address_does_not_approve_where_it_redirects(sites):
     first, second = sites(), sites()
-    (home / "settings.yaml").write_text("private_hosts: [127.0.0.1, localhost]")
-    url = first.page("/", status=302, Location=f"http://localhost:{second.port}/")
+    url = first.page("/", status=302, Location=second.url)
     result = plait.find_run(step_flow("http").run(url).run).approve()
     assert "redirects to another host" in result.error and second.visits == []
 

@@ -125,7 +125,7 @@ def _redirected(request: Request, response: Response, may_change_host: bool) -> 
 
 
 def _site(url: URL) -> str:
-    return (url.host or "").removeprefix("www.")
+    return (url.host_port_subcomponent or "").removeprefix("www.")
 
 
 def _in_words(error: aiohttp.ClientError, url: URL, timeout: float) -> str:

@@ -2,7 +2,9 @@ import itertools
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import plait
 from plait.store.database import database
@@ -41,3 +43,21 @@ def test_a_kill_at_any_journal_write_loses_and_doubles_nothing(model):
             assert sorted(payments.read_text().split()) == ["a", "b"]
             assert sum(event.type == "leg_end" for event in stored.events()) == 8
     assert moment > 15
+
+
+def test_after_a_power_cut_a_function_whose_start_was_lost_is_not_repeated(model, monkeypatch):
+    model.respond = respond
+    run = crashing.build().run("a").run
+    # The disk kept only the run's opening, and the machine has just started again.
+    database().execute("DELETE FROM journal")
+    database().execute("UPDATE runs SET status = 'running', driver = '1-gone'")
+    with monkeypatch.context() as clock:
+        uptime, now = time.monotonic, time.monotonic()
+        clock.setattr(
+            "plait.engine.journal.time", Mock(time=time.time, monotonic=lambda: uptime() - now)
+        )
+        stored = plait.find_run(run, tools=[crashing.pay])
+        assert [question.kind for question in stored.resume().approvals] == ["interrupted"]
+    assert stored.resume().status == "waiting"
+    assert stored.deny().status == "done"
+    assert Path("payments").read_text() == "a\n"

@@ -40,6 +40,8 @@ async def call_tool(
 
     async def work() -> ToolOutput:
         ctx.mark(ToolStart(call_id, name, arguments))
+        if not tool.repeatable and not tool.effects:
+            ctx.run.journal.doubt(call_id)
         free = tool.repeatable and not tool.effects and not tool.ask
         refused = None if free else await refusal(call, tool, arguments)
         began = perf_counter()
@@ -47,7 +49,7 @@ async def call_tool(
             output = _bounded(ToolOutput(refused, is_error=True))
         else:
             if not tool.repeatable:
-                await ctx.run.journal.record_start(call_id)
+                await ctx.run.journal.record_start(call_id, durable=bool(tool.effects))
             output = await run()
         output.seconds = round(perf_counter() - began, 6)
         if not (tool.takes_steps and call_id in ctx.run.earlier_calls):

@@ -1,5 +1,6 @@
 """One run's record: the steps that cannot be repeated, and the events that tell its story."""
 
+import time
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from typing import Any, Literal
@@ -7,12 +8,14 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Raw, Struct
 
-from plait.engine.events import Delta, Event, RunEnd
+from plait.engine.events import Delta, Event
 from plait.store.database import Database, Statement, StoreError
 from plait.store.pages import Writer, page, read_pages
 
 # A process that died may have shown deltas that it never wrote; their numbers are not reused.
 _SEQ_GAP_AFTER_CRASH = 1_000_000
+
+_IN_DOUBT = "!in-doubt"
 
 encode = msgspec.json.Encoder().encode
 
@@ -42,6 +45,8 @@ class History(Struct):
     """How often each step with side effects has begun."""
     events: list[Event] = []
     pages: int = 0
+    crashed: bool = False
+    tail_in_doubt: bool = False
 
     @classmethod
     def read(cls, db: Database, run_id: str) -> "History":
@@ -59,12 +64,15 @@ class History(Struct):
             if step.state == "started":
                 self.starts[step.key] = self.starts.get(step.key, 0) + 1
 
+    def note_crash(self, started: float) -> None:
+        """The run's last process died. If the machine did too, the last writes may be lost."""
+        self.crashed = True
+        last_heard = self.events[-1].at if self.events else started
+        self.tail_in_doubt = last_heard < time.time() - time.monotonic()
+
     @property
     def last_seq(self) -> int:
-        if not self.events:
-            return 0
-        last = self.events[-1]
-        return last.seq + (0 if type(last) is RunEnd else _SEQ_GAP_AFTER_CRASH)
+        return (self.events[-1].seq if self.events else 0) + _SEQ_GAP_AFTER_CRASH * self.crashed
 
 
 class Journal:
@@ -80,6 +88,9 @@ class Journal:
         self._steps: list[Step] = []
         self._events: list[Event] = []
         self._deltas: dict[str | None, list[Delta]] = {}
+        self._tail_in_doubt = _IN_DOUBT in history.steps or history.tail_in_doubt
+        if self._tail_in_doubt:
+            self.record(_IN_DOUBT, "", None)
 
     def inherit(self, steps: Sequence[Step]) -> None:
         self.history.add(steps)
@@ -90,10 +101,19 @@ class Journal:
         self._steps.append(Step(key, fingerprint, "done", Raw(encode(result))))
         self._writer.soon(self)
 
-    async def record_start(self, key: str) -> None:
-        """Return once the disk knows that a side effect is about to begin."""
+    async def record_start(self, key: str, *, durable: bool) -> None:
+        """Return once the store knows that a side effect is about to begin.
+
+        Waiting for the disk costs more than a quick function does. A start that is not
+        `durable` is made safe by `doubt` instead.
+        """
         self._steps.append(Step(key, "", "started"))
-        await self._writer.durably(self)
+        await self._writer.written(self, durable=durable)
+
+    def doubt(self, key: str) -> None:
+        """If a power cut may have taken this step's start from the journal, assume it began."""
+        if self._tail_in_doubt:
+            self.history.add([Step(key, "", "started")])
 
     def record_failure(self, key: str) -> None:
         """The step is over, and a resume is free to try it again."""

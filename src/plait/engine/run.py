@@ -148,12 +148,15 @@ class Run:
             return Journal(Writer(None), self.id, History(), self._lose_journal)
         db, options = database(), encode(self.options)
         if resuming:
-            runs.claim(db, self.id, options)
+            crashed = runs.claim(db, self.id, options)
+            history = History.read(db, self.id)
+            if crashed:
+                history.note_crash(self.options.started)
         else:
             db.commit(
                 runs.opening(db, self._summary, self.bundle.digest, self.bundle.encoded, options)
             )
-        history = History.read(db, self.id) if resuming else History()
+            history = History()
         stops.watch(db, self.id, self.stop)
         return Journal(writer(db), self.id, history, self._lose_journal)
 

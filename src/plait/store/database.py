@@ -50,30 +50,31 @@ class Database:
             raise StoreError(self.path, error) from error
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Holds the write lock. Never await inside it: the thread's runs share the connection."""
-        self.execute("BEGIN IMMEDIATE")
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        """Holds the write lock. Never await inside it: the thread's runs share the connection.
+
+        Any commit survives a crash of the process; a durable one, a power cut too.
+        """
+        if durable:
+            self.execute("PRAGMA synchronous = FULL")
         try:
+            self.execute("BEGIN IMMEDIATE")
             yield
             self.execute("COMMIT")
         finally:
             if self._connection.in_transaction:
                 self._connection.rollback()
-
-    def commit(self, statements: Sequence[Statement], *, durable: bool = False) -> None:
-        """Apply all or none. Any commit survives a crash; a durable one, a power cut too."""
-        if durable:
-            self.execute("PRAGMA synchronous = FULL")
-        try:
-            if len(statements) == 1:
-                self.execute(*statements[0])
-                return
-            with self.transaction():
-                for statement in statements:
-                    self.execute(*statement)
-        finally:
             if durable:
                 self.execute("PRAGMA synchronous = NORMAL")
+
+    def commit(self, statements: Sequence[Statement], *, durable: bool = False) -> None:
+        """Apply all or none."""
+        if len(statements) == 1 and not durable:
+            self.execute(*statements[0])
+            return
+        with self.transaction(durable=durable):
+            for statement in statements:
+                self.execute(*statement)
 
 
 def database() -> Database:

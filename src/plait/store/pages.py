@@ -34,6 +34,7 @@ class Writer:
         self.db = db
         self._sources: dict[Source, None] = {}
         self._waiting: list[asyncio.Future[None]] = []
+        self._durable = False
         self._due_soon = False
         self._due_later = False
 
@@ -50,19 +51,20 @@ class Writer:
             self._due_soon = True
             asyncio.get_running_loop().call_soon(self.flush)
 
-    async def durably(self, source: Source) -> None:
-        """Return once all that `source` holds would survive a power cut."""
+    async def written(self, source: Source, *, durable: bool) -> None:
+        """Return once all that `source` holds would survive a crash; if `durable`, a power cut."""
         self.soon(source)
+        self._durable |= durable
         self._waiting.append(written := asyncio.get_running_loop().create_future())
         await written
 
     def flush(self) -> None:
-        sources, waiting = self._sources, self._waiting
-        self._sources, self._waiting, self._due_soon = {}, [], False
+        sources, waiting, durable = self._sources, self._waiting, self._durable
+        self._sources, self._waiting, self._durable, self._due_soon = {}, [], False, False
         try:
             statements = [statement for source in sources for statement in source.take()]
             if statements and self.db:
-                self.db.commit(statements, durable=bool(waiting))
+                self.db.commit(statements, durable=durable)
         except StoreError as error:
             for source in sources:
                 source.lost(error)

@@ -54,9 +54,9 @@ def closing(run: RunSummary) -> Statement:
     )
 
 
-def claim(db: Database, run_id: str, options: bytes) -> None:
-    """Become the one process that drives this run."""
-    with db.transaction():
+def claim(db: Database, run_id: str, options: bytes) -> bool:
+    """Become the one process that drives this run. Returns whether the last one died at it."""
+    with db.transaction(durable=True):
         [(driver,)] = db.execute("SELECT driver FROM runs WHERE id = ?", (run_id,))
         if driver and is_alive(db, driver):
             cause = f"Run {run_id} is being driven by process {driver.partition('-')[0]}."
@@ -67,6 +67,7 @@ def claim(db: Database, run_id: str, options: bytes) -> None:
             "WHERE id = ?",
             (this_driver(db), options, run_id),
         )
+    return driver is not None
 
 
 def list_runs(db: Database, limit: int, path: str | None = None) -> list[RunSummary]:

@@ -28,6 +28,7 @@ _HOW_TO_CALL = (
     "You have tools. To use one, write its trigger as shown below, with your own text in place "
     "of the part in <>, and stop. You will then be given the result."
 )
+_WHEN_TO_CALL = "If a tool fits the message, begin your reply with its trigger."
 # Without a word after its results, a small model calls the same tool again, or guesses.
 _AFTER_RESULTS = "Now give your answer {form}, unless you still need another tool."
 _AFTER_ERRORS = "Use the tool again with corrected input. If you cannot, say what went wrong."
@@ -181,7 +182,7 @@ def _without_tools(request: Request, tools: Mapping[str, ToolSpec]) -> Request:
     calling = bool(tools) and not request.tools_off
     sections = [request.system]
     if calling:
-        sections.append("\n".join([_HOW_TO_CALL, *map(_listing, tools.values())]))
+        sections.append("\n".join([_HOW_TO_CALL, *map(_listing, tools.values()), _WHEN_TO_CALL]))
         # A server that enforced the schema would leave the model no way to write a trigger.
         if request.output_schema is not None:
             schema = json.dumps(request.output_schema, ensure_ascii=False)

@@ -44,8 +44,10 @@ class Worker:
         self._waiting.add(ticket)
         shown = max(len(self._progress) - 1, 0)
         try:
-            while not (self._outcome or self.ended):
+            settled = self._outcome or self.ended
+            while not settled:
                 await asyncio.sleep(_POLL_SECONDS)
+                settled = self._outcome or self.ended  # Read first, so no last report is missed.
                 for progress in self._progress[shown:]:
                     on_progress(progress.label, progress.done, progress.total)
                     shown += 1

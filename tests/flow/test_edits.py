@@ -101,6 +101,12 @@ def test_moving_into_a_container_removes_the_wires_that_would_cross_its_wall():
     assert data(op.MoveNode("writer", None))["nodes"]["refine"]["nodes"] == ["critic"]
 
 
+def test_entries_that_make_no_sense_survive_as_they_were():
+    text = FLOW.replace("layout:", "  - {from: a}\n  - ask -> nowhere\nlayout:")
+    after = edited(op.Disconnect("notes", "text", "answer", "text"), text=text)
+    assert after == text.replace("  - notes -> answer\n", "")
+
+
 def test_placing_touches_only_the_layout_and_keeps_a_size():
     assert edited(op.PlaceNodes({"answer": op.Box(5, 6)})) == FLOW.replace("[0, 0,", "[5, 6,")
 

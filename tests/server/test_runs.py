@@ -1,9 +1,13 @@
+import asyncio
 import json
 import random
 import signal
 
 import pytest
 
+import plait
+from plait.engine.outcome import Decision
+from plait.server.runs.hub import RunHub
 from tests.kit.scripted import call, say
 from tests.kit.waiting import eventually
 
@@ -133,6 +137,17 @@ def test_a_waiting_run_is_answered_or_stopped(studio, write):
     assert live.until_status("done").events[-1]["text"] == "Edited"
     studio.post(f"runs/{run}/answer", 422, approved=True)
     assert studio.post(f"runs/{other}/stop")["status"] == "stopped"
+
+
+async def test_two_answers_in_one_instant_both_count(write):
+    flow = plait.load(
+        write(REVIEW.replace("wires: [", "  b: {type: approval}\n    wires: [ask -> b, "))
+    )
+    hub = RunHub()
+    run = hub.start(flow.start).run
+    questions = (await hub.live(run)).approvals
+    await asyncio.gather(*(hub.answer(run, each.id, Decision(True)) for each in questions))
+    assert (len(questions), (await hub.live(run)).status) == (2, "done")
 
 
 def test_a_question_is_answered_while_another_branch_works(studio, model, write):

@@ -51,8 +51,12 @@ def written_settings(graph: Graph, node_id: str) -> dict[str, Any]:
 
 def names_in(holder: Any, key: str) -> list[str]:
     """A setting that lists names. A file may give a single one bare."""
+    return list(map(str, _items_in(holder, key)))
+
+
+def _items_in(holder: Any, key: str) -> list[Any]:
     value = holder.get(key) if isinstance(holder, dict) else None
-    return [str(item) for item in (value if isinstance(value, list) else filter(None, [value]))]
+    return value if isinstance(value, list) else [value] if value else []
 
 
 class Draft:
@@ -99,7 +103,8 @@ class Draft:
 
     def set_names(self, holder: dict[str, Any], key: str, names: list[str]) -> None:
         if names != names_in(holder, key):
-            holder[key] = names
+            as_written = {str(item): item for item in _items_in(holder, key)}
+            holder[key] = [as_written.get(name, name) for name in names]
             self.changed()
 
     def mentioned(self) -> set[str]:

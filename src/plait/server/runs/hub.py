@@ -1,6 +1,7 @@
 """The runs that this process drives. They belong to no connection, and outlive any."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from plait.support.errors import Problem, Refused, shorten
 from plait.support.threads import in_thread
 
 _MOST_KEYS = 10_000
+_SECONDS_TO_ASK_AGAIN = 10
 
 
 class RunHub:
@@ -70,14 +72,17 @@ class RunHub:
 
     async def answer(self, run_id: str, approval: str | None, decision: Decision) -> Result:
         """Answer one question, or all that wait, and let the run go on."""
+        patience = time.monotonic() + _SECONDS_TO_ASK_AGAIN
         while run := self.live(run_id):
             if run.ending:  # It has only just begun to wait, or to stop.
                 await run
                 continue
             asked = [approval] if approval else [each.id for each in run.people.waiting]
-            if not [each for each in asked if run.people.answer(each, decision)]:
+            if [each for each in asked if run.people.answer(each, decision)]:
+                return run.result
+            if not _waited_for(run, approval) or time.monotonic() > patience:
                 raise Conflict(Problem("That question is not waiting.", "It may have an answer."))
-            return run.result
+            await asyncio.sleep(0.01)
         stored = _stored(run_id)
         return self._adopt(stored.start(stored.answers(approval, decision))).result
 
@@ -103,6 +108,12 @@ class RunHub:
         self._keys[key] = run_id
         if len(self._keys) > _MOST_KEYS:
             del self._keys[next(iter(self._keys))]
+
+
+def _waited_for(run: Run, approval: str | None) -> bool:
+    """A run that another answer has just resumed takes a moment to reach this question again."""
+    ends = [event for event in run.journal.history.events[-1:] if type(event) is RunEnd]
+    return any(each.id == approval for end in ends for each in end.approvals)
 
 
 def _stored(run_id: str) -> StoredRun:

@@ -66,7 +66,7 @@ class OpenFlow:
         with self._lock:
             self._catch_up()
             draft, text = Draft(self.graph().document), self._view.text
-            if not self._is_current(tab, base):
+            if not self._has_seen_all(tab, base):
                 seen = next((each for each in self._texts[::-1] if _version(each) == base), None)
                 if problem := clash(batch, seen, draft.data):
                     raise Conflict(problem)
@@ -76,7 +76,7 @@ class OpenFlow:
     def replace(self, tab: str, base: str, text: str, gesture: str | None) -> Edited:
         with self._lock:
             self._catch_up()
-            if not self._is_current(tab, base):
+            if base != self._view.version:
                 raise Conflict(_CHANGED)
             if "\r\n" in self._view.text and "\r" not in text:  # Browsers hand back bare \n.
                 text = text.replace("\n", "\r\n")
@@ -102,7 +102,7 @@ class OpenFlow:
             history.gesture = None
             return Edited(self._load_own(source.pop()))
 
-    def _is_current(self, tab: str, base: str) -> bool:
+    def _has_seen_all(self, tab: str, base: str) -> bool:
         history = self._history
         return base == self._view.version or (history.tab == tab and base in history.versions)
 

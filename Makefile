@@ -3,7 +3,10 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 MESSAGE ?=
 
-.PHONY: setup run test lint bench lock
+STUDIO := src/plait/server/static/index.html
+DIR ?= examples
+
+.PHONY: setup run studio test lint bench docs lock
 
 setup: .venv/.installed
 
@@ -18,17 +21,32 @@ $(UV):
 run: setup
 	@$(BIN)/plait run examples/calculator.yaml $(if $(MESSAGE),"$$MESSAGE") --model local
 
-lint: setup
+studio/node_modules/.installed: studio/package-lock.json
+	npm --prefix studio ci --no-audit --no-fund
+	@touch $@
+
+$(STUDIO): studio/node_modules/.installed $(shell find studio/src -type f) $(wildcard studio/*.*)
+	npm --prefix studio run build
+
+studio: setup $(STUDIO)
+	@$(BIN)/plait studio $(DIR)
+
+lint: setup studio/node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm --prefix studio run lint
 
-test: lint
+test: lint $(STUDIO)
+	npm --prefix studio test
 	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_FLAGS)
 
-bench: setup
+bench: setup $(STUDIO)
 	$(BIN)/python -m bench $(BENCH_FLAGS)
+
+docs: setup
+	$(BIN)/python scripts/reference.py > docs/nodes.md
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

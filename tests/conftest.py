@@ -12,6 +12,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("PLAIT_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A fresh `$PLAIT_HOME` and working folder, and none of the developer's keys."""

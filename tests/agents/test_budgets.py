@@ -100,3 +100,12 @@ def test_a_budget_refuses_a_model_of_unknown_price(model, home):
     settings.write_text(settings.read_text().replace("    price: {input: 1, output: 2}\n", ""))
     result = plait.agent().run("Go", budget=1)
     assert result.status == "refused" and "price of 'scripted' is unknown" in result.error
+
+
+def test_a_total_cost_is_unknown_if_any_part_of_it_is(model, home):
+    with (home / "models.yaml").open("a") as settings:
+        settings.write(f"  free: {{api: openai-chat, base_url: '{model.url}', model_id: x}}\n")
+    model.respond = lambda request: "Ok."
+    flow = plait.agent(model="free").add("next", "agent").wire("agent", "next")
+    result = flow.run("Go")
+    assert (result.usage.cost_usd, result.nodes["next"].usage.cost_usd) == (None, 2e-5)

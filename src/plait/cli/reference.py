@@ -3,9 +3,8 @@
 from itertools import groupby
 
 import click
-import msgspec
 
-from plait.flow.describe import NodeType
+from plait.flow.describe import NodeType, setting_facts
 
 
 def show_catalogue(types: list[NodeType]) -> None:
@@ -22,7 +21,7 @@ def show_type(node: NodeType) -> None:
     page.write_text(f"{node.type}: {node.summary}")
     sections = {
         "Settings": [
-            (name, f"{schema.get('description', '')} {_default(node, name)}".strip())
+            (name, f"{schema.get('description', '')} {_facts(node, name)}".strip())
             for name, schema in node.settings["properties"].items()
         ],
         "Ports in": [(p.name, f"{p.description} [{', '.join(p.accepts)}]") for p in node.inputs],
@@ -35,12 +34,6 @@ def show_type(node: NodeType) -> None:
     click.echo(page.getvalue(), nl=False)
 
 
-def _default(node: NodeType, name: str) -> str:
-    if name in node.settings.get("required", ()):
-        return "[required]"
-    schema = node.settings["properties"][name]
-    choices = [c for option in schema.get("anyOf", [schema]) for c in option.get("enum", ())]
-    facts = [" | ".join(choices)] if choices else []
-    if schema.get("default") not in (None, "", [], {}):
-        facts.append(f"default: {msgspec.json.encode(schema['default']).decode()}")
+def _facts(node: NodeType, name: str) -> str:
+    facts = setting_facts(node, name)
     return f"[{'; '.join(facts)}]" if facts else ""

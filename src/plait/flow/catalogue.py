@@ -47,7 +47,7 @@ def find_type(name: str) -> type[Node] | None:
         return None
     try:
         found = resolve_name(target)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PlaitError(f"The node type '{name}' failed to load: {describe(error)}.") from error
     if not (isinstance(found, type) and issubclass(found, Node)):
         raise PlaitError(f"The node type '{name}' ({target}) is not a subclass of plait.Node.")

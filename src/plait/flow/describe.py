@@ -40,6 +40,21 @@ def node_types() -> list[NodeType]:
     return sorted(found, key=lambda each: get_args(Group).index(each.group))
 
 
+def setting_facts(node: NodeType, name: str) -> list[str]:
+    """What a reader wants to know of a setting's values: choices, range and default."""
+    schema = node.settings["properties"][name]
+    facts = ["required"] if name in node.settings.get("required", ()) else []
+    for option in schema.get("anyOf", [schema]):
+        if "enum" in option:
+            facts.append(", ".join(option["enum"]))
+        if "minimum" in option and "maximum" in option:
+            facts.append(f"{option['minimum']} to {option['maximum']}")
+    if (default := schema.get("default")) not in (None, "", [], {}):
+        shown = default if isinstance(default, str) else msgspec.json.encode(default).decode()
+        facts.append(f"default: {shown}")
+    return facts
+
+
 def flow_schema() -> Json:
     """A JSON Schema of the flow file, so that editors can complete and check one."""
     types = node_types()

@@ -118,10 +118,18 @@ class Usage(Struct):
     """Reasoning included."""
     cost_usd: float | None = None
 
+    @property
+    def is_unpriced(self) -> bool:
+        return self.cost_usd is None and bool(self.input_tokens or self.output_tokens)
+
     def add(self, other: "Usage") -> None:
+        """A total that left out a call of unknown price would mislead, so it is unknown too."""
+        unpriced = self.is_unpriced or other.is_unpriced
         self.input_tokens += other.input_tokens
         self.output_tokens += other.output_tokens
-        if other.cost_usd is not None:
+        if unpriced:
+            self.cost_usd = None
+        elif other.cost_usd is not None:
             self.cost_usd = round((self.cost_usd or 0) + other.cost_usd, 12)
 
 

@@ -52,9 +52,11 @@ class Permits:
 
     @cached_property
     def _for_this_run(self) -> list[Permit]:
-        steps = self._run.journal.history.steps.values()
+        """A fork is another run, so what it inherits does not count."""
         return [
-            msgspec.json.decode(s.result, type=Permit) for s in steps if s.key.startswith(_STEP)
+            msgspec.json.decode(step.result, type=Permit)
+            for step in self._run.journal.history.steps.values()
+            if step.key.startswith(_STEP) and step.state == "done"
         ]
 
     def _covers(self, permit: Permit, wanted: Permit) -> bool:

@@ -58,7 +58,7 @@ class CommandTool(ProjectTool):
             return await run_program(
                 [*prefix, *command],
                 folder=project.root,
-                environment=_environment(project) | extra,
+                environment=_environment(project, sandboxed=bool(prefix)) | extra,
                 given=given,
                 seconds=self.timeout,
                 contained=bool(prefix) and sys.platform == "linux",
@@ -82,8 +82,10 @@ class CommandTool(ProjectTool):
         return find_sandbox() if self.sandbox else None
 
 
-def _environment(project: Project) -> dict[str, str]:
-    folders = [project.root / ".venv" / "bin", *os.get_exec_path(), Path(sys.executable).parent]
+def _environment(project: Project, *, sandboxed: bool) -> dict[str, str]:
+    # On the host, an approved command must not turn out to be a program from the project.
+    own = [project.root / ".venv" / "bin"] if sandboxed else []
+    folders = [*own, *os.get_exec_path(), Path(sys.executable).parent]
     path = os.pathsep.join(map(str, folders))
     return {"LANG": "C.UTF-8", **_inherited(_INHERITED), **_UNATTENDED, "PATH": path}
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,31 +57,50 @@ def confinement(
     program: str, protection: Protection, *, network: bool
 ) -> Iterator[tuple[list[str], str]]:
     """What to put before a command, and the scratch folder that it will have."""
-    root = protection.project.root
-    hidden = [path for path in _hidden(protection) if path.is_relative_to(root) or is_visible(path)]
-    hidden = _outermost(hidden)
-    guarded = [*protection.read_only, *(path for path in hidden if path.is_relative_to(root))]
-    # These cannot be renamed, or what they hold could be swapped with them.
-    pinned = {up for path in guarded for up in path.parents if root in up.parents}
-    if len(guarded) + len(pinned) > MAX_PROTECTED_PATHS:
-        raise PlaitError(
-            f"The project has over {MAX_PROTECTED_PATHS:,} key files, git settings and folders "
-            "above them to protect. Choose a smaller folder as the project."
-        )
+    walls = _Walls.around(protection)
     if sys.platform == "darwin":
         with TemporaryDirectory(prefix="plait-", ignore_cleanup_errors=True) as folder:
             scratch = Path(folder).resolve()
-            profile = _seatbelt(protection, hidden, pinned, scratch, network)
-            yield [program, "-p", profile], str(scratch)
+            yield (
+                [program, "-p", _seatbelt(walls, protection.fixed, scratch, network)],
+                str(scratch),
+            )
     else:
-        yield [program, *_bubblewrap(protection, hidden, pinned, network), *_FIRST_PROCESS], "/tmp"
+        yield [program, *_bubblewrap(walls, network), *_FIRST_PROCESS], "/tmp"
 
 
-def _hidden(protection: Protection) -> list[Path]:
-    project = protection.project
-    private = (project.plait_home, Path.home(), *_SYSTEM_SECRETS)
-    existing = [path.resolve() for path in private if os.path.lexists(path) and path != Path("/")]
-    return [*protection.hidden, *(p for p in existing if not project.root.is_relative_to(p))]
+@dataclass
+class _Walls:
+    root: Path
+    hidden_outside: list[Path]
+    hidden: list[Path]
+    read_only: list[Path]
+    pinned: list[Path]
+    """Folders that cannot be renamed, since that would move something protected."""
+
+    @classmethod
+    def around(cls, protection: Protection) -> "_Walls":
+        root = protection.project.root
+        private = (protection.project.plait_home, Path.home(), *_SYSTEM_SECRETS)
+        secret = [*protection.hidden, *(p.resolve() for p in private if os.path.lexists(p))]
+        hidden = _outermost([path for path in secret if root in path.parents])
+        outside = _outermost(
+            [p for p in secret if _is_system(p) and p not in _SYSTEM and not p.is_relative_to(root)]
+        )
+        read_only = _outermost(protection.read_only)
+        above = {up for path in (*protection.fixed, *hidden) for up in path.parents}
+        closed = {*read_only, *hidden}
+        pinned = sorted(
+            up
+            for up in above
+            if root in up.parents and closed.isdisjoint((up, *up.parents)) and _is_real_folder(up)
+        )
+        if len(closed) + len(pinned) > MAX_PROTECTED_PATHS:
+            raise PlaitError(
+                f"The project has over {MAX_PROTECTED_PATHS:,} key files, git settings and folders "
+                "above them to protect. Choose a smaller folder as the project."
+            )
+        return cls(root, outside, hidden, read_only, pinned)
 
 
 def _outermost(paths: list[Path]) -> list[Path]:
@@ -98,48 +118,48 @@ def _bubblewrap_base(*, network: bool) -> list[str]:
     return [*words, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
 
 
-def _bubblewrap(
-    protection: Protection, hidden: list[Path], pinned: set[Path], network: bool
-) -> list[str]:
-    root, words = protection.project.root, _bubblewrap_base(network=network)
-    user = Path.home().resolve()
-    # A home under a system folder is covered before the project inside it is mounted.
-    if _is_system(user) and root.is_relative_to(user):
-        words += ["--tmpfs", str(user)]
-    for path in _own_python():
-        words += ["--ro-bind-try", str(path), str(path)]
-    fixed = _outermost(protection.read_only)
-    writable = [root, *sorted(path for path in pinned if {path, *path.parents}.isdisjoint(fixed))]
-    for option, paths in (("--bind", writable), ("--ro-bind", fixed)):
+def _bubblewrap(walls: _Walls, network: bool) -> list[str]:
+    """Each mount covers those before it."""
+    words = [*_bubblewrap_base(network=network), *_covers(walls.hidden_outside)]
+    for link, target in _links_to_own_python():
+        words += ["--symlink", str(target), str(link)]
+    for option, paths in (
+        ("--ro-bind-try", _own_python()),
+        ("--bind", [walls.root, *walls.pinned]),
+        ("--ro-bind", walls.read_only),
+    ):
         words += [word for path in paths for word in (option, str(path), str(path))]
-    for path in hidden:
-        if path.is_dir():
-            words += ["--tmpfs", str(path), "--remount-ro", str(path)]
-        else:
-            words += ["--ro-bind", os.devnull, str(path)]
-    return [*words, "--remount-ro", "/", "--chdir", str(root), "--"]
+    words += _covers(walls.hidden)
+    for folder in (*filter(Path.is_dir, walls.hidden), "/"):
+        words += ["--remount-ro", str(folder)]
+    return [*words, "--chdir", str(walls.root), "--"]
 
 
-def _seatbelt(
-    protection: Protection, hidden: list[Path], pinned: set[Path], scratch: Path, network: bool
-) -> str:
+def _covers(paths: list[Path]) -> Iterator[str]:
+    for path in paths:
+        yield from ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", os.devnull, str(path))
+
+
+def _seatbelt(walls: _Walls, fixed: list[Path], scratch: Path, network: bool) -> str:
+    """Each rule overrides those before it."""
+
     def rule(head: str, form: str, *paths: Path) -> str:
         quoted = (json.dumps(str(path), ensure_ascii=False) for path in paths)
         return f"({head} {' '.join(f'({form} {path})' for path in quoted)})" if paths else ""
 
-    root = protection.project.root
+    root = walls.root
     rules = [
         "(version 1) (deny default) (allow process-exec process-fork sysctl-read)",
         "(allow signal process-info* (target same-sandbox)) (allow file-read-metadata)",
         '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
         '(allow file-read* (literal "/")) (allow file-write-data (literal "/dev/null"))',
         rule("allow file-read*", "subpath", *_SYSTEM),
-        rule("deny file-read-data", "subpath", Path("/System/Volumes/Data")),
+        rule("deny file-read-data", "subpath", Path("/System/Volumes/Data"), *walls.hidden_outside),
         rule("allow file-read*", "subpath", *_own_python()),
         rule("allow file-read* file-write*", "subpath", root, scratch),
-        rule("deny file-write*", "subpath", *protection.fixed),
-        rule("deny file-write-unlink", "literal", root, *pinned),
-        rule("deny file-read* file-write*", "subpath", *hidden),
+        rule("deny file-write*", "subpath", *fixed),
+        rule("deny file-write-unlink", "literal", root, *walls.pinned),
+        rule("deny file-read* file-write*", "subpath", *walls.hidden),
     ]
     if network:
         rules += [
@@ -153,6 +173,10 @@ def _is_system(path: Path) -> bool:
     return any(map(path.is_relative_to, _SYSTEM))
 
 
+def _is_real_folder(path: Path) -> bool:
+    return os.path.realpath(path) == str(path) and os.path.isdir(path)  # noqa: PTH112
+
+
 @cache
 def _own_python() -> list[Path]:
     """The Python that runs Plait, which may well be installed in the user's home."""
@@ -160,3 +184,13 @@ def _own_python() -> list[Path]:
     prefixes[Path(sys.prefix)] = None
     parts = ("bin", "lib", "lib64", "pyvenv.cfg")
     return [prefix / part for prefix in prefixes if not _is_system(prefix) for part in parts]
+
+
+def _links_to_own_python() -> Iterator[tuple[Path, Path]]:
+    """A virtual environment may reach its interpreter through a link in a folder that is hidden."""
+    link = Path(sys.executable)
+    while link.is_symlink():
+        link = Path(os.path.normpath(link.parent / link.readlink()))
+        if not is_visible(link):
+            yield link, link.resolve()
+            return

@@ -145,7 +145,10 @@ def _hunks(before: str, after: str) -> list[str]:
     old, new = old[: len(old) - tail], new[: len(new) - tail]
     if max(len(old), len(new)) > _MOST_LINES_COMPARED:
         lines = [f"@@ -1,{len(old)} +1,{len(new)} @@"]
-        lines += [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+        lines += [f"-{line}" for line in old[:_MOST_LINES_COMPARED]]
+        if unseen := len(old[_MOST_LINES_COMPARED:]):
+            lines.append(f"({unseen:,} more lines are replaced)")
+        lines += [f"+{line}" for line in new]
     else:
         lines = list(difflib.unified_diff(old, new, n=_CONTEXT_LINES))[2:]
     return [

@@ -1,6 +1,6 @@
-# An agent that does its arithmetic with a tool.
 plait: 1
 name: Calculator
+description: One agent that does its arithmetic with a tool.
 nodes:
   ask: {type: input, message: What is 1234 times 5678?}
   solver:

@@ -21,6 +21,8 @@ _TOO_LARGE = f"The result would have over {MAX_DIGITS:,} digits."
 _AS_PYTHON = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", "π": "pi"})
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _LEADING_ZEROS = re.compile(r"(?<![\w.])0+(?=\d)")
+_PERCENT_OF = re.compile(r"(?<![\w.])([\d.]+) ?% ?(?:of\b|\*(?!\*))")
+_TIMES_PERCENT = re.compile(r"(?<!\*)\* ?([\d.]+) ?%(?= ?(?:$|[)*/]))")
 _TIMES = re.compile(r"(?<=[\d)])\s+[xX]\s+(?=[\d(])")
 
 
@@ -33,6 +35,7 @@ def calculate(expression: str) -> str:
     elif _GROUPED.search(source):
         raise PlaitError("Write numbers without commas, and put a space after each other comma.")
     source = _LEADING_ZEROS.sub("", _TIMES.sub("*", source))
+    source = _TIMES_PERCENT.sub(r"* (\1/100)", _PERCENT_OF.sub(r"(\1/100) *", source))
     try:
         return _show(_evaluate(ast.parse(source, mode="eval").body, source.encode()))
     except SyntaxError:

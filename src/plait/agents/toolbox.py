@@ -26,7 +26,7 @@ async def _acknowledge(call: Call) -> str:
     return "Stopped."
 
 
-_STOP_FEEDBACK = Tool(
+STOP_FEEDBACK = Tool(
     spec=ToolSpec(
         "stop_feedback",
         "Call this when the work is good enough and needs no more feedback.",
@@ -60,13 +60,13 @@ class Toolbox:
 
     @classmethod
     async def gather(cls, ctx: Context, agent: "Agent") -> "Toolbox":
-        tools = [_STOP_FEEDBACK] if agent.can_stop_feedback else []
+        tools = [STOP_FEEDBACK] if agent.can_stop_feedback else []
         for name in dict.fromkeys(agent.tools):
             tools += await ctx.graph.node(name).offer(ctx, name)
         return cls(ctx, tools, agent.handle_parse_errors)
 
     def only_stops(self, calls: list[ToolCall]) -> bool:
-        return all(self._tools.get(call.name) is _STOP_FEEDBACK for call in calls)
+        return all(self._tools.get(call.name) is STOP_FEEDBACK for call in calls)
 
     async def run(self, leg: int, calls: list[ToolCall]) -> Message:
         """Run one reply's calls together. Their results keep the calls' order."""
@@ -89,7 +89,7 @@ class Toolbox:
         try:
             tool, arguments = self._find(call), _read_arguments(call)
             output = await call_tool(ctx, key, tool, arguments)
-            if tool is _STOP_FEEDBACK:
+            if tool is STOP_FEEDBACK:
                 self.stop_reason = as_text(arguments.get("reason", ""))
         except BadArguments as error:
             output = ToolOutput(f"{error} Correct the call and try again.", is_error=True)

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from plait.api.driving import block
 from plait.api.options import ResumeOptions, widen
+from plait.api.tracing import traced
 from plait.engine import Options
 from plait.engine.journal import Step
 from plait.engine.preflight import setup_problems
@@ -32,7 +33,7 @@ class ForkPlan:
         widen(options, given, problems)
         if problems := problems + setup_problems(self._bundle, options):
             raise Refused(*problems)
-        return Run(self._bundle, options, inherited=self._steps, asker=given.get("ask"))
+        return traced(Run(self._bundle, options, inherited=self._steps, asker=given.get("ask")))
 
     def run(self, **given: Unpack[ResumeOptions]) -> Result:
         return block(partial(self.start, **given))

@@ -5,6 +5,7 @@ from typing import get_args
 from msgspec import Struct
 
 from plait.api.options import RunOptions, read_options
+from plait.api.tracing import traced
 from plait.engine.preflight import message_problems, setup_problems
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
@@ -36,4 +37,4 @@ def launch(bundle: Bundle, message: str | None, given: RunOptions) -> Run:
     problems += message_problems(bundle, options) + setup_problems(bundle, options)
     if problems:
         raise Refused(*problems)
-    return Run(bundle, options, asker=given.get("ask"))
+    return traced(Run(bundle, options, asker=given.get("ask")))

@@ -12,6 +12,7 @@ from plait.api.driving import block, finish
 from plait.api.fork import ForkPlan
 from plait.api.functions import AnyFunction, by_name
 from plait.api.options import ResumeOptions, widen
+from plait.api.tracing import traced
 from plait.engine import Options
 from plait.engine.events import Event
 from plait.engine.fork import inheritance
@@ -69,7 +70,8 @@ class StoredRun:
         widen(options, given, problems)
         if problems := problems + setup_problems(bundle, options):
             raise Refused(*problems)
-        return Run(bundle, options, resuming=self.id, asker=given.get("ask"), answers=answers)
+        run = Run(bundle, options, resuming=self.id, asker=given.get("ask"), answers=answers)
+        return traced(run)
 
     def resume(self, answers: Answers | None = None, **given: Unpack[ResumeOptions]) -> Result:
         """Go on to the end, repeating no finished model call or tool call."""

@@ -37,6 +37,7 @@ class Asked(Struct):
     """A step that the flow came to."""
 
     key: str
+    kind: type
     given: Any
     step: Step | None
     """What the recording holds for it."""
@@ -59,13 +60,13 @@ class Playback:
         finished = step and step.state in ("done", "inherited")
         return step if finished else self.steps.get(key + RAISED)
 
-    def fits(self, step: Step, given: Any) -> bool:
-        return step.fingerprint == fingerprint(given)
+    def fits(self, step: Step, asked: Asked) -> bool:
+        return step.fingerprint == fingerprint(asked.given)
 
     async def play(self, run: "Run", key: str, kind: type[T], given: Any) -> T:
         step = self.find(key)
-        asked = Asked(key, msgspec.to_builtins(given), step)
-        while step is None or not self.fits(step, asked.given):
+        asked = Asked(key, kind, msgspec.to_builtins(given), step)
+        while step is None or not self.fits(step, asked):
             if step is None:  # A sibling's failure may have cancelled it then, and will again.
                 self.missing.append(asked)
             else:

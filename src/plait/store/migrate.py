@@ -20,6 +20,7 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
         return
     # SQLite does not wait for its own lock while it changes the journal mode.
     with FileLock(path.with_suffix(".lock")):
+        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # So pruning can free space.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
         for name in sorted(known.keys() - _applied(connection)):

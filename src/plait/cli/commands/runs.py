@@ -1,9 +1,12 @@
+import re
 import time
 
 import click
 
 from plait.cli import flags
 from plait.cli.text import show_json
+
+_SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 
 
 @click.group(invoke_without_command=True)
@@ -30,3 +33,34 @@ def runs(ctx: click.Context, as_json: bool, limit: int | None) -> None:
         click.echo(f"{run.run}  {mark(run.status)} {run.status:11} {when}  {what}  {dim(*usage)}")
     if not found:
         click.echo("No runs yet. Start one with `plait run FLOW`.")
+
+
+def _seconds(ctx: click.Context, option: click.Parameter, age: str) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *(h|hours?|d|days?|w|weeks?|)", age.strip().lower())
+    if not found:
+        raise click.BadParameter("Write it like 12h, 30d or 8w. A bare number is days.")
+    return float(found[1]) * _SECONDS[found[2][:1] or "d"]
+
+
+@runs.command()
+@click.option(
+    "--older-than", "age", default="30d", callback=_seconds, help="Such as 12h or 8w; 30d."
+)
+@click.option("--unfinished", is_flag=True, help="Delete waiting and interrupted runs too.")
+@click.option("--dry-run", is_flag=True, help="Only say what would be deleted.")
+@flags.as_json
+def prune(age: float, unfinished: bool, dry_run: bool, as_json: bool) -> None:
+    """Delete old runs and give their space back. Sessions and memories stay."""
+    from plait.store import prune as pruning
+    from plait.store.database import database
+
+    pruned = pruning.prune(database(), time.time() - age, unfinished=unfinished, dry=dry_run)
+    if as_json:
+        show_json(pruned)
+        return
+    count = f"{pruned.runs:,} run{'' if pruned.runs == 1 else 's'}"
+    freed = f"{pruned.freed_bytes / 1e6:,.1f} MB"
+    click.echo(f"It would delete {count}." if dry_run else f"Deleted {count}, and freed {freed}.")
+    if pruned.spared:
+        hint = "" if unfinished else " --unfinished deletes all but those that are running."
+        click.echo(f"Kept {pruned.spared:,} that did not finish.{hint}")

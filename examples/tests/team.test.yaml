@@ -1,0 +1,67 @@
+# The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
+plait_test: 1
+flow: ../team.yaml
+date: 2030-01-07 09:00
+expect:
+  status: done
+  result: The 17 crates cost 550.80.
+  tools: [calculator, accountant]
+calls:
+  - at: lead/leg/1
+    sent:
+      system: |-
+        Pass the whole request to the specialist who fits it, then report the answer.
+
+        Current date and time: Monday 2030-01-07 09:00 (UTC).
+      messages:
+        - user: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+      tools:
+        - name: accountant
+          description: Answers questions about costs and quantities.
+        - name: translator
+          description: Translates a text into another language.
+    tool_calls:
+      - tool: accountant
+        arguments:
+          message: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+    answered_by: scripted
+    tokens: [10, 5]
+
+  - at: lead/tool/1/1/accountant/leg/1
+    sent:
+      system: |-
+        Answer briefly. Use the calculator for all arithmetic.
+
+        Current date and time: Monday 2030-01-07 09:00 (UTC).
+      messages:
+        - user: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+      tools: [calculator]
+    tool_calls:
+      - tool: calculator
+        arguments:
+          expression: 17 * 24 * 1.35
+    answered_by: scripted
+    tokens: [10, 5]
+
+  - at: lead/tool/1/1/accountant/tool/1/1
+    tool: calculator
+    arguments:
+      expression: 17 * 24 * 1.35
+    result: '550.8'
+
+  - at: lead/tool/1/1/accountant/leg/2
+    sent:
+      messages:
+        - result_of: calculator
+    reply: They cost 550.80.
+    answered_by: scripted
+    tokens: [10, 5]
+
+  - at: lead/leg/2
+    sent:
+      messages:
+        - result_of: accountant
+          text: They cost 550.80.
+    reply: The 17 crates cost 550.80.
+    answered_by: scripted
+    tokens: [10, 5]

@@ -1,0 +1,1 @@
+"""Runs kept as offline tests, and cases evaluated against real models."""

@@ -77,7 +77,7 @@ async def test_the_model_is_downloaded_once_with_progress(hub, monkeypatch):
 async def test_a_withheld_model_is_asked_for_once_and_words_still_work(hub):
     hub.repos.clear()
     assert await embed(TEXTS) is None
-    assert "connection" in model_failure()
+    assert "404" in model_failure()
     hub.requests.clear()
     assert best(await relevance("dogs", TEXTS, [b"\0" * 768] * 3)) == 0
     assert not hub.requests

@@ -60,7 +60,7 @@ def readers():
 
 def test_each_format_gives_its_file_and_place():
     save(
-        a_md="---\ntitle: x\n---\n# Top\n\nCare\n---\n```\n# comment\n```\nquartz\n# Next\nno",
+        a_md="---\ntitle: x\n---\n#\xa0Top\n\nCare\n---\n```\n# comment\n```\nquartz\n# Next\nno",
         b_TXT=b"\xef\xbb\xbf\r\n\r\nbasalt\r\nmore\r\n",
         c_pdf=pdf("first", "some gran-\nite here"),
         d_docx=docx("Größen", "marble"),

@@ -6,7 +6,12 @@ import threading
 from typing import Any
 
 import numpy as np
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 from tokenizers import Tokenizer, Truncation
 from tqdm import tqdm
 
@@ -71,4 +76,8 @@ def _fetch(file: str, report: OnProgress) -> str:
             report(label, int(self.n), self.total)
 
     report(label, 0, None)
+    # With no network this fails at once, where the download would retry for half a minute.
+    get_hf_file_metadata(
+        hf_hub_url(REPOSITORY, file, revision=COMMIT), timeout=constants.HF_HUB_ETAG_TIMEOUT
+    )
     return hf_hub_download(REPOSITORY, file, revision=COMMIT, tqdm_class=Bar)

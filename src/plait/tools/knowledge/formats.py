@@ -37,16 +37,16 @@ def read(project: Project, path: str, suffix: str) -> Reading:
 def _text_of(content: bytes) -> str:
     if b"\0" not in content:
         with suppress(UnicodeDecodeError):
-            return _with_plain_line_ends(content.decode("utf-8-sig"))
-    raise PlaitError("It is not UTF-8 text. Save it as UTF-8.")
+            return _with_plain_spacing(content.decode("utf-8-sig"))
+    raise PlaitError("It is not UTF-8 text, or holds NUL bytes. Save it as plain UTF-8.")
 
 
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _with_plain_spacing(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def _markup(html: bytes, charset: str | None = None) -> Reading:
-    markdown = _with_plain_line_ends(page_as_markdown(html, charset, ""))
+    markdown = _with_plain_spacing(page_as_markdown(html, charset, ""))
     if len(markdown) > MAX_TEXT:
         raise PlaitError(_TOO_LONG)
     passages = [Passage(each.text, heading=each.heading) for each in by_heading(markdown)]
@@ -76,7 +76,7 @@ def _pdf(content: bytes) -> Reading:
             text = page.get_textpage().get_text_bounded().replace("\x02", "")
             if (length := length + len(text)) > MAX_TEXT:
                 raise PlaitError(_TOO_LONG)
-            pieces = cut(_with_plain_line_ends(text))
+            pieces = cut(_with_plain_spacing(text))
             passages += [Passage(piece, f"page {number}") for _, piece in pieces]
             if not text.strip() and any(page.get_objects()):
                 blank.append(str(number))

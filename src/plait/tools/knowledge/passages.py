@@ -9,7 +9,9 @@ from plait.support.errors import shorten
 
 MAX_PASSAGE_CHARACTERS = 900  # About what the embedding model reads.
 
-_BREAKS = [re.compile(each) for each in (r"\n\s*\n", r"[.!?]\s|[。！？।]", r"\n", r"\s")]
+_BREAKS = [
+    re.compile(each) for each in (r"\n\s*\n", r"[.!?|]\n", r"[.!?]\s|[。！？।]", r"\n", r"\s")
+]
 _FRONT_MATTER = re.compile(r"---\n.*?\n---\n", re.DOTALL)
 
 

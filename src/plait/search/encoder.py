@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from huggingface_hub import (
+    constants,
     get_hf_file_metadata,
     hf_hub_download,
     hf_hub_url,

@@ -109,6 +109,8 @@ UNREADABLE = {
     "format 2": b"plait: 2\nfuture: true\n",
     ":3: This is not valid YAML": b"plait: 1\nnodes:\n\task: {type: input}\n",
     ":2: This is not valid YAML": b'plait: 1\nname: "open\nnodes: {}\n',
+    "no-break space": "plait:\xa01\nnodes: {}\n".encode(),
+    "Remove the ```": b"```yaml\nplait: 1\n```\n",
     "A key must be text": b"plait: 1\nname: {{input}}\n",
     "is not supported": b"plait: 1\nname: !!python/name:os.getcwd x\n",
     ":2: The file is not UTF-8": "plait: 1\nname: café\n".encode("cp1252"),

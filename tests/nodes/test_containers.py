@@ -140,6 +140,7 @@ def rows_of(text, **settings):
         '\ufeffname,qty\r\n"Nuts, salted",2\r\n\r\nTea,3',
         "name;qty\nNuts, salted;2\nTea;3\n;\n",
         "name\tqty\rNuts, salted\t2\rTea\t3\r",
+        "NAME|Qty\nNuts, salted|2\nTea|3\n",
         "sep=;\nname;qty\nNuts, salted;2\nTea;3\n",
         'Stock list,\n,\nname, qty,\n"Nuts, salted", 2,\nTea , 3,\n',
         '```csv\nname,qty\n"Nuts, salted",2\nTea,3\n```',

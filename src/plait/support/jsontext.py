@@ -45,16 +45,24 @@ def decode(text: str) -> Any:
 
 def pick(value: Any, path: str) -> Any:
     """The part of `value` at a dotted path such as `items.0.name`, or `MISSING`."""
-    if isinstance(value, dict) and path in value:
-        return value[path]
+    if isinstance(value, dict) and (whole := _field(value, path)) is not MISSING:
+        return whole
     for key in path.split("."):
-        if isinstance(value, dict) and key in value:
-            value = value[key]
+        if isinstance(value, dict):
+            value = _field(value, key)
         elif isinstance(value, list) and key.isdecimal() and int(key[:9]) < len(value):
             value = value[int(key[:9])]
         else:
             return MISSING
     return value
+
+
+def _field(fields: dict[str, Any], name: str) -> Any:
+    """A heading's letter case varies from file to file, so it counts only where it must."""
+    if name in fields:
+        return fields[name]
+    alike = [key for key in fields if key.casefold() == name.casefold()]
+    return fields[alike[0]] if len(alike) == 1 else MISSING
 
 
 def _depth(value: Any) -> int:

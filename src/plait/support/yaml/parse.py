@@ -24,6 +24,11 @@ _REMEDIES = {
     "expected ','": "Close the bracket, or put text that holds : , [ ] { } in quotes.",
     "unknown escape": "Use single quotes around text with backslashes.",
 }
+# What comes along, unseen or unnoticed, when a file is pasted from a page or a chat.
+_PASTED = {
+    "\xa0": "There is a no-break space here. Replace it with an ordinary space.",
+    "```": "Remove the ``` lines around the file.",
+}
 
 
 def parse(text: str, file: str | None = None) -> Document:
@@ -41,7 +46,10 @@ def parse(text: str, file: str | None = None) -> Document:
         )
         unclosed = "end of stream" in cause or "expected ','" in cause or "expected ':'" in cause
         mark = (unclosed and error.context_mark) or error.problem_mark
-        builder.refuse(mark.line + 1 if mark else 1, f"This is not valid YAML: {cause}.", remedy)
+        line = mark.line + 1 if mark else 1
+        nearby = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+        remedy = next((cure for sign, cure in _PASTED.items() if sign in nearby), remedy)
+        builder.refuse(line, f"This is not valid YAML: {cause}.", remedy)
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         builder.refuse(line, "The file holds a control character.", "Save it as plain UTF-8 text.")

@@ -13,7 +13,8 @@ from plait.models.messages import Reply, Request
 from plait.models.model import Model, ModelError, OnDelta, OnProgress
 from plait.models.remote import RemoteModel
 from plait.models.settings import ModelEntry, Price
-from plait.support.errors import Problem, Refused
+from plait.support.errors import Refused
+from plait.support.extras import missing_extra
 
 _EXTRA_MODULES = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
 _SECONDS_TO_NOTICE_DEATH = 0.2
@@ -38,12 +39,7 @@ async def fetch_gguf(name: str, on_progress: OnProgress) -> Path:
 def _check(name: str) -> None:
     candidates(name)
     if not all(map(find_spec, _EXTRA_MODULES)):
-        raise Refused(
-            Problem(
-                f"The model '{name}' needs Plait's 'local' extra, which is not installed.",
-                'In a checkout of Plait, run: pip install ".[local]"',
-            )
-        )
+        raise Refused(missing_extra("local", f"The model '{name}'"))
 
 
 class LocalModel(Model):

@@ -12,6 +12,7 @@ from plait.search import extra_is_installed
 from plait.search.meaning import model_failure
 from plait.search.scoring import embed_query
 from plait.support.errors import PlaitError
+from plait.support.extras import missing_extra
 from plait.support.home import home
 from plait.support.threads import in_thread
 from plait.tools.base import action
@@ -37,10 +38,8 @@ class Knowledge(ProjectTool):
     def check_setup(self, check: Check, options: Options) -> None:
         super().check_setup(check, options)
         if not extra_is_installed():
-            check.error(
-                "The knowledge tool needs Plait's 'knowledge' extra, which is not installed.",
-                'In a checkout of Plait, run: pip install ".[knowledge]"',
-            )
+            missing = missing_extra("knowledge", "The knowledge tool")
+            check.error(missing.message, missing.remedy)
         if root := options.project_path:
             try:
                 find_folder(Project(root, home().resolve()), self.folder)

@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from plait.support.errors import Problem, Refused
+from plait.support.extras import missing_extra
 from plait.support.threads import in_thread
 from plait.tools.sql.statement import Answer, Statement
 
@@ -35,8 +36,7 @@ class Postgres:
     def __init__(self, address: str) -> None:
         """`address` follows `postgresql://`."""
         if not find_spec("psycopg"):
-            message = "PostgreSQL needs Plait's 'postgres' extra, which is not installed."
-            raise Refused(Problem(message, "Install it with `pip install 'plait[postgres]'`."))
+            raise Refused(missing_extra("postgres", "PostgreSQL"))
         if not _WELL_FORMED.fullmatch(address):
             remedy = "In a password, write @ as %40 and / as %2F."
             raise Refused(Problem("The database URL is malformed.", remedy))

@@ -2,7 +2,7 @@ plait: 1
 name: Lead and specialists
 description: A lead agent hands parts of a task to specialists, which are its tools.
 nodes:
-  ask: {type: input, message: What do 17 crates of 24 bottles cost at 1.35 a bottle?}
+  ask: {type: input, message: What is 408 times 1.35?}
   lead:
     type: agent
     prompt: Pass the whole request to the specialist who fits it, then report the answer.
@@ -15,6 +15,7 @@ nodes:
     description: Answers questions about costs and quantities.
     prompt: Answer briefly. Use the calculator for all arithmetic.
     tools: [calculator]
+    max_steps: 4
   translator:
     type: agent
     description: Translates a text into another language.

@@ -16,6 +16,8 @@ _ROWS = {
     "concurrent_wall_s": ("200 runs at once, wall s", None),
     "concurrent_rss_mib": ("200 runs at once, peak MiB", 1),
     "cold_wall_s": ("Cold start to an answer, s", 2),
+    "trickle_cpu_us": ("Each chunk that arrives alone, CPU µs", None),
+    "large_cpu_ms": ("10 rounds with 100 KB results, CPU ms", None),
 }
 
 

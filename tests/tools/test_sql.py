@@ -234,7 +234,7 @@ def test_the_password_never_shows(postgres, password):
         (None, "plait credentials set shop"),
         ("mysql://me:secret@localhost/shop", "is not a SQLite or PostgreSQL URL"),
         ("sqlite:///missing.db", "There is no database file"),
-        ("postgresql://localhost/shop", "plait[postgres]"),
+        ("postgresql://localhost/shop", ".[postgres]"),
     ],
 )
 def test_what_is_missing_refuses_the_run(monkeypatch, url, cause):

@@ -75,8 +75,9 @@ async def _narrow(approval: Approval) -> str | None:
     offers: list[str | None] = [subject.value]
     if subject.kind == "command" and is_simple(subject.value):
         words = subject.value.split()
-        starts = (" ".join(words[:count]) for count in (2, 1))
-        offers += [start for start in starts if is_simple(start)]
+        starts = (words[:count] for count in (3, 2, 1))
+        shorter = (" ".join(start) for start in starts if not start[-1].startswith("-"))
+        offers += [command for command in shorter if is_simple(command)]
     offers = [*dict.fromkeys(offers), None]
     for number, value in enumerate(offers, 1):
         covered = extent(None if value is None else structs.replace(subject, value=value))

@@ -37,7 +37,7 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     if as_events:
         run.listeners.append(lambda event: _write(run, event))
     with open_progress(run, quiet=as_json or as_events) as pause:
-        if _someone_is_there():
+        if someone_is_there():
             from plait.cli.asking import Interview
 
             run.people.asker = Interview(pause).ask
@@ -53,7 +53,7 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     return result
 
 
-def _someone_is_there() -> bool:
+def someone_is_there() -> bool:
     """A job in the background would be suspended if it read from its terminal."""
     try:
         return os.name == "posix" and os.isatty(2) and os.tcgetpgrp(0) == os.getpgrp()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from plait.engine.journal import Step
 from plait.engine.outcome import Decision
 from plait.flow.bundle import Sources
 from plait.store.database import database
@@ -49,6 +50,11 @@ class Permits:
         else:
             self._run.journal.record(f"{_STEP}{len(self._for_this_run)}", "", permit)
             self._for_this_run.append(permit)
+
+    def as_steps(self) -> list[Step]:
+        """Those given for this run, for a run that it starts to inherit."""
+        permits = map(msgspec.json.encode, self._for_this_run)
+        return [Step(f"{_STEP}{n}", "", "done", msgspec.Raw(p)) for n, p in enumerate(permits)]
 
     @cached_property
     def _for_this_run(self) -> list[Permit]:

@@ -14,22 +14,9 @@ def test_it_skips_exactly_what_git_ignores(use):
     put(".gitignore", b"\xef\xbb\xbf*.log\r\n!keep.log\r\n/build/\r\ndocs/**/tmp\r\nbad\\\r\n")
     put("src/.gitignore", "gen*\n!debug.log\n")
     put(".git/info/exclude", "mine.txt\n")
-    for name in [
-        "a.log",
-        "keep.log",
-        "build/x",
-        "build/keep.log",
-        "src/build/x",
-        "src/gen.py",
-        "src/gen2/x",
-        "gen.py",
-        "src/debug.log",
-        "docs/a/b/tmp/x",
-        "docs/a/x",
-        "mine.txt",
-        "src/mine.txt",
-        ".hidden/x",
-    ]:
+    files = "a.log keep.log build/x build/keep.log src/build/x src/gen.py src/gen2/x gen.py "
+    files += "src/debug.log docs/a/b/tmp/x docs/a/x mine.txt src/mine.txt .hidden/x"
+    for name in files.split():
         put(name, "needle\n")
     put("big.log", "needle\n" * 20_000)
     expected = git("grep", "--untracked", "-l", "needle").split()

@@ -102,6 +102,9 @@ async def run_program(
 def _end(process: subprocess.Popen[bytes], contained: bool) -> None:
     """Synchronous, so that a second Stop cannot interrupt it."""
     if process.returncode is None:
+        if not contained:
+            with suppress(OSError):  # So that the family does not grow while it is listed.
+                os.killpg(process.pid, signal.SIGSTOP)
         family = _children(process.pid) if contained else list(_descendants(process.pid))
         for pid in family:
             with suppress(OSError):

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from plait.support.errors import PlaitError
 from plait.tools.project.protection import Protection
 
-MAX_PROTECTED_PATHS = 2_000
+MAX_PROTECTED_PATHS = 1_000  # Each is a mount, and bubblewrap takes quadratic time over them.
 
 # Not /run, /var or /tmp: their sockets would hand work to services outside.
 _LINUX = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /run/current-system"

@@ -1,0 +1,111 @@
+import { Background, MiniMap, ReactFlow, type ReactFlowProps, SelectionMode } from "@xyflow/react";
+import "@xyflow/react/base.css";
+import { type DragEvent, type MouseEvent } from "react";
+import { usePanels } from "../shell/panels";
+import { dragged } from "../shell/Palette";
+import { addDropped, landingFor, offerNodes, useOffering } from "./adding";
+import { type BoardEdge, type BoardNode, onEdgesChange, onNodesChange, useBoard } from "./board";
+import { attach, FIT, toCanvas } from "./camera";
+import "./canvas.css";
+import { GRID } from "./geometry";
+import { showLanding } from "./landing";
+import { LooseWire } from "./LooseWire";
+import { NodeChooser } from "./NodeChooser";
+import { Box } from "./nodes/Box";
+import { Card } from "./nodes/Card";
+import "./nodes/nodes.css";
+import { Window } from "./nodes/Window";
+import { drop, landingOf } from "./placing";
+import { Toolbar } from "./Toolbar";
+import { Wire } from "./Wire";
+import { beginWire, canJoin, endWire } from "./wiring";
+
+type Props = ReactFlowProps<BoardNode, BoardEdge>;
+
+const pointerOf = (event: MouseEvent | globalThis.MouseEvent | TouchEvent) => {
+  const point = "changedTouches" in event ? event.changedTouches[0] : event;
+  return { x: point?.clientX ?? 0, y: point?.clientY ?? 0 };
+};
+
+const BEHAVIOUR: Props = {
+  nodeTypes: { card: Card, box: Box, window: Window },
+  edgeTypes: { default: Wire },
+  connectionLineComponent: LooseWire,
+  onInit: attach,
+  onNodesChange,
+  onEdgesChange,
+  onNodeDrag: (event, _, nodes) => showLanding(landingOf(nodes, toCanvas(pointerOf(event)))),
+  onNodeDragStop: (event, _, nodes) => drop(nodes, toCanvas(pointerOf(event))),
+  onConnectStart: beginWire,
+  onConnectEnd: endWire,
+  isValidConnection: canJoin,
+  onPaneContextMenu(event) {
+    event.preventDefault();
+    offerNodes({ at: pointerOf(event) });
+  },
+  fitView: true,
+  fitViewOptions: FIT,
+  minZoom: 0.1,
+  snapToGrid: true,
+  snapGrid: [GRID, GRID],
+  panOnScroll: true,
+  selectionMode: SelectionMode.Full,
+  multiSelectionKeyCode: ["Shift", "Meta", "Control"],
+  zoomOnDoubleClick: false,
+  connectOnClick: false,
+  deleteKeyCode: null,
+  proOptions: { hideAttribution: true },
+};
+
+function onDragOver(event: DragEvent) {
+  if (!dragged.entry) return;
+  event.preventDefault();
+  showLanding(landingFor(dragged.entry, toCanvas(pointerOf(event))));
+}
+
+function onDrop(event: DragEvent) {
+  if (!dragged.entry) return;
+  event.preventDefault();
+  void addDropped(dragged.entry, pointerOf(event));
+}
+
+function onDoubleClick(event: MouseEvent) {
+  if ((event.target as Element).matches(".react-flow__pane")) offerNodes({ at: pointerOf(event) });
+}
+
+export function Canvas() {
+  const nodes = useBoard((board) => board.nodes);
+  const edges = useBoard((board) => board.edges);
+  return (
+    <div className="canvas" onDragOver={onDragOver} onDrop={onDrop} onDoubleClick={onDoubleClick}>
+      <ReactFlow nodes={nodes} edges={edges} {...BEHAVIOUR}>
+        {FURNITURE}
+      </ReactFlow>
+    </div>
+  );
+}
+
+const groupOf = (node: BoardNode) => `${node.type} ${node.data.item.kind?.group}`;
+
+function Furniture() {
+  const minimap = usePanels((panels) => panels.minimap);
+  const offering = useOffering();
+  return (
+    <>
+      <Background gap={GRID * 3} size={1.6} color="var(--dot)" />
+      <Toolbar />
+      {minimap && (
+        <MiniMap<BoardNode>
+          pannable
+          zoomable
+          nodeBorderRadius={16}
+          nodeClassName={groupOf}
+          style={{ width: 148, height: 92 }}
+        />
+      )}
+      {offering && <NodeChooser offering={offering} />}
+    </>
+  );
+}
+
+const FURNITURE = <Furniture />;

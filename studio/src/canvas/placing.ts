@@ -1,0 +1,89 @@
+/** Saving where nodes are. */
+
+import type { XYPosition } from "@xyflow/react";
+import type { Box, Operation } from "../api/generated";
+import { edit } from "../flow/edits";
+import { useFlow } from "../flow/store";
+import { arrange } from "./arrange";
+import { type BoardNode, boundsOf, held, measured, outerNodes, redraw, useBoard } from "./board";
+import { fit } from "./camera";
+import { snap } from "./geometry";
+import { boxAt, fitsInBox, showLanding } from "./landing";
+
+type Boxes = Record<string, Box>;
+
+/** Keeps nodes that were laid out automatically where they are, so that an edit moves nothing. */
+export function pinned(): Operation[] {
+  const loose = outerNodes().filter(({ data }) => !data.item.box);
+  const boxes = Object.fromEntries(loose.map(({ id, position }) => [id, position]));
+  return loose.length ? [{ op: "place", boxes }] : [];
+}
+
+export async function savePlaces(boxes: Boxes, ...moves: Operation[]) {
+  const pins = pinned();
+  const standing = Object.fromEntries(outerNodes().map(({ id, position }) => [id, position]));
+  const holds = Object.entries({ ...standing, ...boxes }).map(([id, place]) => {
+    const box = { ...useFlow.getState().items.get(id)?.box, ...place };
+    held.set(id, box);
+    return [id, box] as const;
+  });
+  await edit(...pins, ...moves, { op: "place", boxes });
+  for (const [id, box] of holds) if (held.get(id) === box) held.delete(id);
+  redraw();
+}
+
+export function landingOf(dragged: BoardNode[], pointer: XYPosition) {
+  if (!dragged.every(({ data }) => fitsInBox(data.item.kind))) return null;
+  return boxAt(
+    pointer,
+    dragged.map(({ id }) => id),
+  );
+}
+
+/** Dragged nodes go into the box under the pointer, or else stay where they are let go. */
+export function drop(dragged: BoardNode[], pointer: XYPosition) {
+  const landing = landingOf(dragged, pointer);
+  showLanding(null);
+  if (!landing) {
+    const freed = dragged.filter(({ parentId }) => parentId);
+    const places = dragged.map(({ id }) => [id, cornerOf(id)]);
+    const moves = freed.map(({ id }): Operation => ({ op: "move", node: id, container: null }));
+    return savePlaces(Object.fromEntries(places), ...moves);
+  }
+  const container = landing.node;
+  const members = useFlow.getState().items.get(container)?.members ?? [];
+  const ids = dragged.map(({ id }) => id);
+  const next = members.slice(landing.index).find((id) => !ids.includes(id));
+  let order = members;
+  const moves = ids.map((node): Operation => {
+    order = order.filter((id) => id !== node);
+    const index = next ? order.indexOf(next) : order.length;
+    order = order.toSpliced(index, 0, node);
+    return { op: "move", node, container, index };
+  });
+  return order.join() === members.join() ? redraw() : savePlaces({}, ...moves);
+}
+
+function cornerOf(id: string): XYPosition {
+  const { x, y } = boundsOf(id);
+  return { x: snap(x), y: snap(y) };
+}
+
+export function nudge(right: number, down: number) {
+  const { selected } = useBoard.getState();
+  const moved = outerNodes()
+    .filter(({ id }) => selected.includes(id))
+    .map(({ id, position: { x, y } }) => [id, { x: x + right, y: y + down }]);
+  if (!moved.length) return;
+  void savePlaces(Object.fromEntries(moved));
+  redraw();
+}
+
+export function tidyUp() {
+  const { items, links } = useFlow.getState();
+  const placed = arrange(items, links, measured, (item) => item.box, true);
+  const outer = placed.filter(({ item }) => !item.container);
+  void savePlaces(Object.fromEntries(outer.map(({ item, x, y }) => [item.id, { x, y }])));
+  redraw();
+  void fit();
+}

@@ -1,0 +1,43 @@
+import { ArrowUp, Paperclip } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
+import { Attachments, chooseFiles } from "../run/Attachments";
+import { IconButton } from "../ui/Button";
+
+interface Props {
+  busy: boolean;
+  /** Answers whether the message was taken. If not, it stays in the box. */
+  onSend: (text: string) => Promise<boolean>;
+}
+
+export function Composer({ busy, onSend }: Props) {
+  const [text, setText] = useState("");
+  const ready = !busy && text.trim() !== "";
+
+  async function send() {
+    if (ready && (await onSend(text))) setText((now) => (now === text ? "" : now));
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    void send();
+  }
+
+  return (
+    <div className="stack composer">
+      <Attachments />
+      <div className="input">
+        <IconButton label="Attach files" icon={Paperclip} onClick={chooseFiles} />
+        <textarea
+          className="grow"
+          rows={1}
+          placeholder="Run the flow with a message…"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={onKeyDown}
+        />
+        <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!ready} onClick={send} />
+      </div>
+    </div>
+  );
+}

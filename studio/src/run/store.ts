@@ -1,0 +1,62 @@
+/** The run that the canvas shows. */
+
+import { create } from "zustand";
+import type { Problem, RunEvents, RunSummary } from "../api/generated";
+import { note } from "../drawer/console";
+import { useFlow } from "../flow/store";
+import { outcomeText } from "./outcome";
+import { reduce } from "./reduce";
+import { NO_RUN, type RunState } from "./state";
+
+interface Shown {
+  run: RunState;
+  /** The run to hear of, and how far it has been heard. */
+  watch: { run: string; cursor: string } | null;
+  /** The key of a press of Run that the server has not yet answered. */
+  starting: string | null;
+  refusals: Problem[];
+}
+
+export const NOTHING_SHOWN: Shown = { run: NO_RUN, watch: null, starting: null, refusals: [] };
+
+export const useRun = create<Shown & { history: RunSummary[] }>(() => ({
+  ...NOTHING_SHOWN,
+  history: [],
+}));
+
+useFlow.subscribe((now, before) => {
+  if (now.path !== before.path) useRun.setState({ ...NOTHING_SHOWN, history: [] });
+  else if (now.view !== before.view && useRun.getState().run.status === "refused") {
+    useRun.setState(NOTHING_SHOWN);
+  }
+});
+
+export const isUnderWay = (status: string | null) => status === "running" || status === "waiting";
+
+export function showRun(id: string, status: RunState["status"] = null) {
+  const run = { ...NO_RUN, id, status };
+  useRun.setState({ ...NOTHING_SHOWN, run, watch: { run: id, cursor: "" } });
+}
+
+export function receive({ run: id, events, cursor, status }: RunEvents) {
+  const { watch, run: before } = useRun.getState();
+  if (watch?.run !== id) return;
+  if (status === "missing") return useRun.setState(NOTHING_SHOWN);
+  watch.cursor = cursor;
+  const run = reduce(before, events);
+  if (status === "interrupted") run.status = status;
+  useRun.setState({ run });
+  if (before.status === "running" && run.end) note(run.end.status, outcomeText(run));
+}
+
+/** A run that is under way is shown, whoever started it, unless another one is. */
+export function hearOfRuns(history: RunSummary[]) {
+  const shown = useRun.getState();
+  useRun.setState({ history });
+  const [latest] = history;
+  if (!latest || !isUnderWay(latest.status) || shown.starting || shown.watch?.run === latest.run) {
+    return;
+  }
+  const isNews = shown.history.length > 0 && shown.history[0]?.run !== latest.run;
+  if (!shown.watch || (isNews && !isUnderWay(shown.run.status))) showRun(latest.run);
+}

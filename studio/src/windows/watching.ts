@@ -1,0 +1,28 @@
+import type { End, Item } from "../flow/items";
+import { labelOf } from "../flow/store";
+import { concerns } from "../run/log";
+import type { Activation, RunState } from "../run/state";
+import { asText } from "../ui/format";
+
+export const watchedBy = (window: Item) => window.sources.map(({ node }) => node);
+
+export const subjectOf = (window: Item) =>
+  watchedBy(window).map(labelOf).join(", ") || "whole flow";
+
+export const activationsOf = (run: RunState, watched: string[]) =>
+  [...run.activations.values()].filter(({ lineage }) => concerns(lineage, watched));
+
+const streamed = (turn?: Activation) =>
+  turn?.steps.findLast((step) => step.kind === "leg")?.text ?? "";
+
+/** The text at one end of a wire, as far as it has come. With no wire, the flow's result. */
+export function textAt(run: RunState, source?: End): string {
+  const turns = activationsOf(run, source ? [source.node] : []);
+  if (!source) return run.end?.text ?? streamed(turns.findLast(({ start }) => start.final));
+  const own = turns.findLast(({ start }) => start.node === source.node);
+  if (source.port === "error") return own?.end?.error ?? "";
+  if (source.port === "usage") return own?.end?.usage ? asText(own.end.usage) : "";
+  if (own?.end) return own.end.text;
+  // A container has no text of its own until it ends, so the latest member to speak stands in.
+  return streamed(own?.start.model ? own : turns.findLast((turn) => streamed(turn)));
+}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from plait.engine.outcome import Approval, Decision
     from plait.engine.result import Result
     from plait.engine.run import Run
+    from plait.engine.sparks import finish_sparks
     from plait.flow.node import Node, setting
     from plait.support.errors import PlaitError, Problem, Refused
     from plait.tools.base import ToolNode, action
@@ -26,6 +27,7 @@ _EXPORTS = {
     "engine.outcome": ("Approval", "Decision"),
     "engine.result": ("Result",),
     "engine.run": ("Run",),
+    "engine.sparks": ("finish_sparks",),
     "flow.node": ("Node", "setting"),
     "support.errors": ("PlaitError", "Problem", "Refused"),
     "tools.base": ("ToolNode", "action"),
@@ -50,6 +52,7 @@ __all__ = [
     "action",
     "agent",
     "find_run",
+    "finish_sparks",
     "load",
     "setting",
     "tool",

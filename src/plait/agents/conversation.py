@@ -77,7 +77,7 @@ class Conversation:
             return None
         # Other branches may have spent differently by now, so a resume follows the journal.
         if playback := ctx.run.playback:
-            reasons: tuple[Reason, ...] = ("token_budget", "budget")
+            reasons: tuple[Reason, ...] = ("token_budget", "budget", "credits")
             taken = (each for each in reasons if playback.find(f"{ctx.path}/{key}/{each}"))
             return None if playback.find(f"{ctx.path}/{key}") else next(taken, None)
         if recorded(ctx, key, Leg, self._given) is not NOT_RECORDED:
@@ -92,14 +92,26 @@ class Conversation:
         retell = partial(self._caller.retell, len(self.legs) + 1)
         leg = await ctx.step(key, call, Leg, self._given, retell)
         ctx.charge(leg.reply.usage)
-        # A reply that the money cut short is asked for again when there is more.
-        while leg.budget is not None and leg.budget != ctx.run.options.budget:
-            key = f"{key}/{leg.budget}"
-            leg = await ctx.step(key, call, Leg, self._given, retell)
-            ctx.charge(leg.reply.usage)
+        try:
+            while again := self._asking_again(key, leg):
+                leg = await ctx.step(key := again, call, Leg, self._given, retell)
+                ctx.charge(leg.reply.usage)
+        finally:  # If there is no more money after all, what was had is the best answer.
+            self.legs.append(leg)
         self._sizer.calibrate(leg.reply)
-        self.legs.append(leg)
         return leg
+
+    def _asking_again(self, key: str, leg: Leg) -> str | None:
+        """A reply that the money cut short is asked for again when there may be more."""
+        ctx = self._ctx
+        if leg.budget is not None and leg.budget != ctx.run.options.budget:
+            return f"{key}/{leg.budget}"
+        if not (leg.reply.cut_off and leg.capped_by == "credits"):
+            return None
+        again, playback = f"{key}/topped_up", ctx.run.playback
+        if playback:
+            return again if playback.find(f"{ctx.path}/{again}") else None
+        return again if recorded(ctx, key, Leg, self._given) is not NOT_RECORDED else None
 
 
 def _essence(request: Request, model: str | None) -> dict[str, Any]:

@@ -8,13 +8,14 @@ from time import perf_counter
 
 from msgspec import Struct, structs
 
-from plait.agents.sizes import Sizer, likely_tokens, measure
+from plait.agents.metering import counted, metered
+from plait.agents.sizes import Sizer
 from plait.engine import Context
-from plait.engine.budget import Reservation
+from plait.engine.budget import Exhausted
 from plait.engine.events import Delta, LegEnd, LegRetry, LegStart, Progress
 from plait.engine.outcome import Reason
 from plait.models import Model, ModelError, open_model
-from plait.models.messages import Reasoning, Reply, Request, Text, Usage
+from plait.models.messages import Reasoning, Reply, Request, Text
 from plait.models.model import DeltaKind
 from plait.support.errors import PlaitError
 
@@ -44,7 +45,7 @@ class Caller:
 
     @cached_property
     def model(self) -> Model:
-        return open_model(self._name)
+        return open_model(self._name, self._ctx.run.options.lane)
 
     async def call(self, number: int, request: Request) -> Leg:
         ctx, began, tries = self._ctx, perf_counter(), 0
@@ -58,9 +59,14 @@ class Caller:
                 break
             except ModelError as error:
                 announcement = None
+                if error.kind == "credits":
+                    raise Exhausted("credits") from error
+                if error.billed:
+                    self._pay_for(number, error.billed, perf_counter() - began)
                 wait = self._back_off(error, tries)
                 if wait is None and self._fallbacks and error.kind in _WORTH_A_FALLBACK:
-                    self.model, wait, tries = open_model(self._fallbacks.pop(0)), 0, 0
+                    self.model = open_model(self._fallbacks.pop(0), ctx.run.options.lane)
+                    wait, tries = 0, 0
                 if wait is None:
                     raise PlaitError(f"{error}{_why_no_more(error, tries)}") from error
                 ctx.partial.clear()
@@ -80,34 +86,31 @@ class Caller:
         self._ctx.emit(structs.replace(_end_of(number, leg), reused=True))
 
     async def _attempt(self, request: Request, announcement: LegStart | None) -> Leg:
-        ctx = self._ctx
+        ctx, self._streamed = self._ctx, []
         if not ctx.ceilings:
-            return Leg(await self._stream(request, announcement))
-        reservation = Reservation(ctx.ceilings, self.model, self._sizer.size())
-        await reservation.take(request.max_tokens)
-        try:
-            capped = structs.replace(request, max_tokens=reservation.cap)
-            leg = Leg(await self._stream(capped, announcement), capped_by=reservation.capped_by)
-        except BaseException:
-            if self._streamed:
-                reservation.forfeit(likely_tokens("".join(self._streamed).encode()))
-            raise
-        finally:
-            reservation.release()
+            leg = Leg(await self._stream(request, announcement))
+        else:
+            wanted, streamed = request.max_tokens, self._streamed
+            async with metered(ctx.ceilings, self.model, self._sizer, wanted, streamed) as held:
+                capped = structs.replace(request, max_tokens=held.cap)
+                leg = Leg(await self._stream(capped, announcement), capped_by=held.capped_by)
+                held.usage = leg.reply.usage
+        if leg.reply.out_of_credits:
+            leg.capped_by = "credits"
         if leg.reply.cut_off and leg.capped_by == "budget":
             leg.budget = ctx.run.options.budget
         return leg
 
     async def _stream(self, request: Request, announcement: LegStart | None) -> Reply:
-        self._streamed = []
         self._ctx.partial.clear()
         if announcement:
             self._ctx.emit(announcement)
         await self.model.prepare(self._on_progress)
-        reply = await self.model.stream(request, self._on_delta)
-        if not reply.counted:
-            reply.usage = self._estimate(reply)
-        return reply
+        return counted(await self.model.stream(request, self._on_delta), self.model, self._sizer)
+
+    def _pay_for(self, number: int, refusal: Reply, seconds: float) -> None:
+        self._ctx.charge(counted(refusal, self.model, self._sizer).usage)
+        self._ctx.emit(_end_of(number, Leg(refusal, round(seconds, 6))))
 
     def _on_delta(self, kind: DeltaKind, text: str) -> None:
         self._streamed.append(text)
@@ -118,12 +121,6 @@ class Caller:
 
     def _on_progress(self, label: str, done: int, total: int | None) -> None:
         self._ctx.emit(Progress(label, done, total))
-
-    def _estimate(self, reply: Reply) -> Usage:
-        usage = Usage(self._sizer.size().likely, measure(reply.message).likely)
-        if rates := self.model.highest_rates(usage.input_tokens):
-            usage.cost_usd = usage.input_tokens * rates[0] + usage.output_tokens * rates[1]
-        return usage
 
     def _back_off(self, error: ModelError, tries: int) -> float | None:
         """How long to wait before the same model is tried again, if it should be."""

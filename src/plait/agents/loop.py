@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from plait.agents.answers import AnswerShape, Misfit
+from plait.agents.character import briefings
 from plait.agents.conversation import Conversation
+from plait.agents.history import add_history, keep_turn
 from plait.agents.opening import opening_request
 from plait.agents.reports import report
 from plait.agents.toolbox import Toolbox
@@ -25,7 +27,14 @@ async def converse(ctx: Context, agent: "Agent", inputs: Inputs) -> Output:
     schema = next(iter(inputs.at("output_schema")), agent.output_schema)
     shape = None if schema is None else AnswerShape(schema, vars(agent).get("answer_type"))
     toolbox = await Toolbox.gather(ctx, agent)
-    talk = Conversation(ctx, agent, opening_request(ctx, agent, inputs, toolbox.specs, shape))
+    notes = await briefings(ctx, agent, inputs)
+    request = opening_request(ctx, agent, inputs, toolbox.specs, shape, notes)
+    options = ctx.run.options
+    remembers = (options.session or options.conversation) and agent.history and not ctx.repeats
+    if remembers:
+        await add_history(ctx, agent, inputs, request)
+    task_at = len(request.messages) - 1
+    talk = Conversation(ctx, agent, request)
     if toolbox.specs:
         ctx.mark(AgenticStart([spec.name for spec in toolbox.specs], agent.max_steps))
     try:
@@ -34,6 +43,8 @@ async def converse(ctx: Context, agent: "Agent", inputs: Inputs) -> Output:
         ctx.hit_limit(exhausted.reason)
         output = _best_effort(talk.latest_text, shape)
     await report(ctx, output, inputs, talk.legs, toolbox.activity)
+    if remembers:
+        keep_turn(ctx, agent, request.messages[task_at:], output.text)
     return output
 
 

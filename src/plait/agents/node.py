@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, structs
 
 from plait.agents.answers import AnswerShape
+from plait.agents.character import Character
 from plait.agents.loop import converse
 from plait.agents.wired_messages import read_messages
 from plait.engine import Context, Inputs, Options, Output
+from plait.engine.credits import is_metered
 from plait.flow.check import Check
 from plait.flow.graph import Graph
 from plait.flow.node import Count, Node, setting
@@ -46,6 +48,12 @@ class Agent(Node):
     tools: Annotated[
         list[str], setting("The only tools it can use: node ids or tool types.", editor="tools")
     ] = []
+    character: Annotated[
+        Character | None, setting("An identity and a personality, present in every call.")
+    ] = None
+    history: Annotated[
+        int, Meta(ge=0), setting("How many of its earlier turns it sees in a session.")
+    ] = 100
     max_steps: Annotated[Count, setting("Rounds of tool calls before it must answer.")] = 50
     token_budget: Annotated[
         Count | None, setting("Tokens in and out for one activation, sub-agents included.")
@@ -64,6 +72,9 @@ class Agent(Node):
     fallback: Annotated[
         list[str], setting("Models to try when it is unavailable.", editor="model", advanced=True)
     ] = []
+    history_tools: Annotated[
+        bool, setting("Keeps tool calls in its history, not only answers.", advanced=True)
+    ] = False
     current_date: Annotated[bool, setting("Tells it the date and time.", advanced=True)] = True
     reasoning_effort: Annotated[
         ReasoningEffort | None, setting("How long a reasoning model thinks.", advanced=True)
@@ -114,7 +125,7 @@ class Agent(Node):
     def check_setup(self, check: Check, options: Options) -> None:
         for name in self.model_names(options):
             try:
-                model = open_model(name)
+                model = open_model(name, options.lane)
             except Refused as refusal:
                 for problem in refusal.problems:
                     if problem.file and check.errors is not None:
@@ -125,16 +136,28 @@ class Agent(Node):
                     else:
                         check.error(problem.message, problem.remedy, "model")
                 continue
-            if options.budget is not None and model.highest_rates(0) is None:
-                cause = f"A budget cannot be kept, as the price of '{model.name}' is unknown."
+            has_budget = options.budget is not None
+            if (has_budget or is_metered(options.account)) and model.highest_rates(0) is None:
+                what = "A budget cannot be kept" if has_budget else "Credits cannot be charged"
+                cause = f"{what}, as the price of '{model.name}' is unknown."
                 check.error(cause, "Give the model a 'price' in models.yaml.", "model")
 
     def start_details(self, ctx: Context, inputs: Inputs) -> dict[str, Any]:
         name = self.model_names(ctx.run.options)[0]
         if ctx.run.playback:  # It needs no model, so none may be set up.
             return {"model": name, "input": inputs.briefing}
-        model = open_model(name)
+        model = open_model(name, ctx.run.options.lane)
         return {"model": model.name, "lane": model.lane, "input": inputs.briefing}
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
-        return await converse(ctx, self, inputs)
+        spark = ctx.run.options.spark
+        if spark is None or spark.agent != ctx.path:
+            return await converse(ctx, self, inputs)
+        worker = structs.replace(
+            self,
+            tools=self.tools if spark.inherit_tools else [],
+            max_steps=spark.max_turns,
+            output_schema=None,
+            can_stop_feedback=False,
+        )
+        return await converse(ctx, worker, inputs)

@@ -19,6 +19,7 @@ def opening_request(
     inputs: Inputs,
     tools: Sequence[ToolSpec],
     shape: AnswerShape | None,
+    notes: Sequence[str],
 ) -> Request:
     wired_system, messages = read_messages(inputs.at("messages"))
     # Unwired text falls back on the run's message, which a finished conversation does not need.
@@ -26,7 +27,9 @@ def opening_request(
     task = [p for p in inputs.pieces if p.port == "text" and not (complete and p.by_default)]
     if task:
         messages.append(_task_message(task, inputs))
-    system = [wired_system or next(iter(inputs.at("prompt")), agent.prompt)]
+    system = [wired_system or next(iter(inputs.at("prompt")), agent.prompt), *notes]
+    if agent.character:
+        system.insert(0, agent.character.introduction(ctx))
     if shape:
         system.append(shape.instruction)
     if agent.current_date:

@@ -4,15 +4,20 @@ import asyncio
 import atexit
 import os
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from importlib import import_module
+from typing import Any, TypeVar
 
 from plait.engine.events import Event
 from plait.engine.result import Result, unstarted
 from plait.engine.run import Run
+from plait.engine.sparks import finish_sparks
 from plait.support.errors import PlaitError
 
+T = TypeVar("T")
 Starter = Callable[[], Run]
 
 _THREAD_NAME = "plait-runs"
@@ -45,15 +50,19 @@ async def follow(start: Starter) -> AsyncIterator[Event]:
 
 
 def block(start: Starter) -> Result:
+    return wait_for(partial(finish, start))
+
+
+def wait_for(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     """Runs on a loop of Plait's own, so it works in notebooks and reuses its connections."""
     if threading.current_thread().name == _THREAD_NAME:
         raise RuntimeError("Inside an async tool, use `await flow.arun(…)` in place of `run`.")
     loop = _background_loop(os.getpid())
-    started: Future[asyncio.Task[Result]] = Future()
+    started: Future[asyncio.Task[T]] = Future()
     ended = threading.Event()
 
     def begin() -> None:
-        task = loop.create_task(finish(start))
+        task = loop.create_task(work())
         task.add_done_callback(lambda _: ended.set())
         started.set_result(task)
 
@@ -84,6 +93,17 @@ def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
 
     thread = threading.Thread(target=serve, name=_THREAD_NAME, daemon=True)
     thread.start()
+
+    def let_sparks_finish() -> None:
+        if os.getpid() == pid:
+            with suppress(KeyboardInterrupt):
+                wait_for(finish_sparks)
+
+    # Looking up a host needs the thread pool, which is shut before `atexit` has its turn. The
+    # pool uses this earlier hook, whose functions run last to first.
+    import_module("concurrent.futures.thread")
+    with suppress(RuntimeError):  # The program is ending already.
+        threading._register_atexit(let_sparks_finish)  # type: ignore[attr-defined]
 
     @atexit.register
     def leave() -> None:

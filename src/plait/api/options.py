@@ -3,21 +3,24 @@
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypedDict, get_args
+from typing import Any, TypedDict, get_args
 
+from plait.agents.wired_messages import read_messages
 from plait.engine import Options
 from plait.engine.people import Asker
 from plait.flow.node import Effect
 from plait.models.messages import Attachment
-from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.models.model import Lane
+from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
 from plait.support.timezones import find_zone, local_zone_name
 
 PathLike = str | os.PathLike[str]
 
 MAX_MESSAGE_CHARACTERS = 10_000_000
 MAX_ATTACHMENT_BYTES = 20_000_000
+MAX_NAME_CHARACTERS = 200
 
 
 class ResumeOptions(TypedDict, total=False):
@@ -31,7 +34,15 @@ class ResumeOptions(TypedDict, total=False):
 
 class RunOptions(ResumeOptions, total=False):
     model: str | None
+    lane: Lane | None
+    """`relay` sends every model call through the server that `plait login` signed in to."""
     session: str | None
+    account: str | None
+    """Each account has sessions, memories and limits of its own."""
+    identity: str | None
+    """The name that the flow's state belongs to, in place of its path or its own name."""
+    conversation: Iterable[Mapping[str, Any]] | None
+    """Earlier turns, each with a `role` (user or assistant) and `content`."""
     project: PathLike | None
     timezone: str | None
     attach: PathLike | Iterable[PathLike | Attachment] | None
@@ -44,7 +55,17 @@ def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Op
         raise TypeError(
             f"A run has no option '{name}'. {suggest(name, RunOptions.__annotations__)}"
         )
-    options = Options(model=given.get("model"), session=given.get("session"), started=time.time())
+    options = Options(model=given.get("model"), started=time.time())
+    options.lane = _read_lane(given.get("lane"), problems)
+    options.session = _read_name("session", given.get("session"), problems)
+    options.account = _read_name("account", given.get("account"), problems)
+    options.identity = _read_name("identity", given.get("identity"), problems)
+    if earlier := given.get("conversation"):
+        try:
+            turns = read_messages([list(earlier)])[1]
+            options.conversation = tuple(turn for turn in turns if turn.text.strip())
+        except PlaitError as error:
+            problems.append(Problem(str(error), "Correct the conversation."))
     options.message = _read_message(message, problems)
     try:
         zone = given.get("timezone")
@@ -81,6 +102,22 @@ def widen(options: Options, given: ResumeOptions, problems: list[Problem]) -> No
             problems.append(
                 Problem(f"The budget cannot be {budget}.", "Give dollars, such as 0.50.")
             )
+
+
+def _read_lane(lane: Lane | None, problems: list[Problem]) -> Lane:
+    lanes: dict[str, Lane] = {each: each for each in get_args(Lane)}
+    if lane and lane.lower() not in lanes:
+        problems.append(Problem(f"There is no lane '{shorten(lane)}'.", suggest(lane, lanes)))
+    return lanes.get((lane or "").lower(), "in-process")
+
+
+def _read_name(option: str, name: str | None, problems: list[Problem]) -> str | None:
+    if not isinstance(name, str | None):
+        raise TypeError(f"The {option} must be text, not {type(name).__name__}.")
+    if name and (len(name) > MAX_NAME_CHARACTERS or not name.isprintable()):
+        remedy = f"Use one line of at most {MAX_NAME_CHARACTERS} characters."
+        problems.append(Problem(f"That cannot name the {option}.", remedy))
+    return name or None
 
 
 def _read_message(message: str, problems: list[Problem]) -> str:

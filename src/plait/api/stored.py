@@ -61,7 +61,10 @@ class StoredRun:
         """The flow as it was, and the run's options."""
         sources, options = runs.beginnings(database(), self.id)
         bundle = load_sources(msgspec.json.decode(sources, type=Sources), self._functions)
-        return bundle, msgspec.json.decode(options, type=Options)
+        chosen = msgspec.json.decode(options, type=Options)
+        if (path := self.summary().path) != bundle.sources.path:  # The flow has been renamed.
+            chosen.identity = chosen.identity or path
+        return bundle, chosen
 
     def start(self, answers: Answers | None = None, **given: Unpack[ResumeOptions]) -> Run:
         """Go on with the run on the running loop. Raises `Refused`."""
@@ -127,7 +130,7 @@ class StoredRun:
         """A new run of the flow file as it is now, which reuses all before `node`."""
         self._status_at_rest()
         before, options = self.beginnings()
-        path = before.sources.path
+        path = self.summary().path
         bundle = load_file(Path(path), self._functions) if path else before
         if bundle.errors:
             raise Refused(*bundle.errors)

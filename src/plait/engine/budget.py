@@ -1,10 +1,12 @@
 """Ceilings on tokens and money. A call reserves the most that it could cost before it starts."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from plait.engine.outcome import Reason
+from plait.models.messages import Usage
 from plait.models.model import Model
 
 # The cap when a budget needs one and the model's own is unknown.
@@ -21,6 +23,13 @@ class InputSize:
     likely: int
     most: int
 
+    def billed(self, model: Model, output_tokens: int) -> Usage:
+        """An estimate, for a call whose usage the provider did not report."""
+        usage = Usage(self.likely, output_tokens)
+        if rates := model.highest_rates(self.likely):
+            usage.cost_usd = self.likely * rates[0] + output_tokens * rates[1]
+        return usage
+
 
 @dataclass(eq=False)
 class Ceiling:
@@ -28,8 +37,12 @@ class Ceiling:
     amount: float
     spent: Callable[[], float]
     lost: float = 0
-    """What attempts that broke off may have cost."""
+    """What attempts that broke off may have cost, and what is set aside for sparks."""
     holds: dict["Reservation", float] = field(default_factory=dict)
+
+    @property
+    def left(self) -> float:
+        return self.amount - self.spent() - self.lost - sum(self.holds.values())
 
     def prices(self, model: Model, size: InputSize) -> tuple[float, float]:
         """What the input, and each output token, would take from this ceiling."""
@@ -43,12 +56,34 @@ class Ceiling:
         input_cost, rate = self.prices(model, size)
         left = self.amount - self.spent() - self.lost - calls * input_cost
         left -= sum(self.holds.values()) if now else 0
+        return self.tokens_in(left, rate)
+
+    @staticmethod
+    def tokens_in(left: float, rate: float) -> float:
         return left // rate if rate else float("inf") if left >= 0 else -1
+
+
+class Account(Ceiling, ABC):
+    """A ceiling that other runs draw on too, so that its holds are kept outside this one."""
+
+    @abstractmethod
+    async def hold(self, model: Model, size: InputSize, wanted: int) -> tuple[str, int]:
+        """The hold, and the output tokens that it pays for. Raises `Exhausted`."""
+
+    @abstractmethod
+    def settle(self, hold: str, usage: Usage | None) -> None: ...
 
 
 class Exhausted(Exception):
     def __init__(self, reason: Reason) -> None:
         self.reason = reason
+
+
+def within(affordable: float, wanted: int, reason: Reason) -> int:
+    """The cap on a call's output. Raises `Exhausted` if it would be of no use."""
+    if affordable < min(wanted, _LEAST_OUTPUT):
+        raise Exhausted(reason)
+    return int(min(wanted, affordable))
 
 
 def short_of_a_round(ceilings: Sequence[Ceiling], model: Model, size: InputSize) -> Reason | None:
@@ -61,12 +96,16 @@ def short_of_a_round(ceilings: Sequence[Ceiling], model: Model, size: InputSize)
 
 class Reservation:
     def __init__(self, ceilings: Sequence[Ceiling], model: Model, size: InputSize) -> None:
-        self._ceilings = ceilings
+        self._ceilings = [each for each in ceilings if not isinstance(each, Account)]
+        self._account = next((each for each in ceilings if isinstance(each, Account)), None)
+        self._hold: str | None = None
         self._model = model
         self._size = size
         self._released = asyncio.Event()
         self.cap = 0
         self.capped_by: Reason | None = None
+        self.usage: Usage | None = None
+        """What the account is charged on release."""
 
     async def take(self, wanted: int | None) -> None:
         """Hold enough for `wanted` output tokens, or for what is left once others have settled."""
@@ -75,18 +114,23 @@ class Reservation:
         wanted = min(wanted, model.max_output or wanted)
         while crowded := [c for c in self._ceilings if c.holds and c.affords(model, size) < wanted]:
             await next(iter(crowded[0].holds))._released.wait()
-        tightest = min(self._ceilings, key=lambda ceiling: ceiling.affords(model, size))
-        affordable = tightest.affords(model, size)
-        if affordable < min(wanted, _LEAST_OUTPUT):
-            raise Exhausted(tightest.reason)
-        self.cap = int(min(wanted, affordable))
-        self.capped_by = tightest.reason if self.cap < wanted else None
+        self.cap = wanted
+        for ceiling in self._ceilings:
+            self._lower(within(ceiling.affords(model, size), wanted, ceiling.reason), ceiling)
         for ceiling in self._ceilings:
             input_cost, rate = ceiling.prices(model, size)
             ceiling.holds[self] = input_cost + self.cap * rate
+        if self._account:
+            self._hold, cap = await self._account.hold(model, size, self.cap)
+            self._lower(cap, self._account)
+
+    def _lower(self, cap: int, ceiling: Ceiling) -> None:
+        if cap < self.cap:
+            self.cap, self.capped_by = cap, ceiling.reason
 
     def forfeit(self, output_tokens: int) -> None:
         """Count an attempt that broke off: the provider may bill it, but reported nothing."""
+        self.usage = self._size.billed(self._model, min(output_tokens, self.cap))
         for ceiling in self._ceilings:
             input_cost, rate = ceiling.prices(self._model, self._size)
             ceiling.lost += input_cost + min(output_tokens, self.cap) * rate
@@ -95,3 +139,5 @@ class Reservation:
         for ceiling in self._ceilings:
             ceiling.holds.pop(self, None)
         self._released.set()
+        if self._account and self._hold:
+            self._account.settle(self._hold, self.usage)

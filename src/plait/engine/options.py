@@ -7,14 +7,33 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from plait.flow.node import Effect
-from plait.models.messages import Attachment
+from plait.models.messages import Attachment, Message
+from plait.models.model import Lane
+
+
+class SparkOrder(Struct):
+    """What makes a run a spark."""
+
+    parent: str
+    """The run that started it."""
+    agent: str
+    """The one node that it runs."""
+    max_turns: int
+    inherit_tools: bool
 
 
 class Options(Struct, kw_only=True, omit_defaults=True):
     message: str = ""
     model: str | None = None
     """Overrides every agent's model."""
+    lane: Lane = "in-process"
     session: str | None = None
+    account: str | None = None
+    identity: str | None = None
+    """The name that the flow's history, memories and limits belong to, in place of its path."""
+    conversation: tuple[Message, ...] = ()
+    """Earlier turns that the caller brings, as history for the agents wired to the input."""
+    spark: SparkOrder | None = None
     project: str | None = None
     allow: frozenset[Effect] = frozenset()
     budget: float | None = None

@@ -11,6 +11,7 @@ import msgspec
 
 from plait.engine.budget import Ceiling
 from plait.engine.context import Context
+from plait.engine.credits import credits_of
 from plait.engine.data import Output, Piece
 from plait.engine.events import Event, NodeEnd, Progress, RunEnd, RunStart, ToolEnd
 from plait.engine.journal import History, Journal, Step, encode
@@ -20,8 +21,9 @@ from plait.engine.people import Asker, People
 from plait.engine.playback import Playback
 from plait.engine.result import Result
 from plait.engine.scheduler import Schedule
+from plait.engine.sparks import Errand
 from plait.flow.bundle import Bundle
-from plait.store import runs, stops
+from plait.store import runs, sessions, sparks, stops
 from plait.store.database import database
 from plait.store.pages import Writer, writer
 from plait.support.errors import describe, shorten
@@ -51,6 +53,10 @@ class Run:
         self.bundle = bundle
         self.options = options
         self.listeners: list[Listener] = []
+        self.spark_listeners: list[Callable[[Run], None]] = []
+        """Each is given the sparks that this run starts."""
+        self.turns: sessions.NewTurns = {}
+        """They join their sessions when the run ends with an answer."""
         self.people = People(self, asker, dict(answers or {}))
         self.active = 1
         """How many branches can go on without a person."""
@@ -61,10 +67,12 @@ class Run:
         self._activations = 0
         self._driving = False
         self._summary = self._summarise()
+        self._credits = None if playback else credits_of(options.account)
         self.journal = self._open_journal(resuming is not None)
         if inherited:
             self.journal.inherit(inherited)
         self._recall(self.journal.history)
+        self.budget = self._open_budget(resuming is not None)
         self._task = asyncio.create_task(self._drive(resuming is not None))
         _under_way.add(self._task)
         self._task.add_done_callback(_under_way.discard)
@@ -138,6 +146,7 @@ class Run:
 
     def _summarise(self) -> runs.RunSummary:
         name, path = self.bundle.graph.name, self.bundle.sources.path
+        name = f"{name} (spark)".lstrip() if self.options.spark else name
         message = shorten(self.options.message, 200)
         return runs.RunSummary(
             self.id, "running", None, name, path, message, time.time(), None, 0, 0, None
@@ -160,6 +169,12 @@ class Run:
         stops.watch(db, self.id, self.stop)
         return Journal(writer(db), self.id, history, self._lose_journal)
 
+    def _open_budget(self, resuming: bool) -> Ceiling | None:
+        if self.options.budget is None:
+            return None
+        usage, taken = self.result.usage, resuming and sparks.dollars_taken(database(), self.id)
+        return Ceiling("budget", self.options.budget, lambda: usage.cost_usd or 0, taken)
+
     def _lose_journal(self, error: Exception) -> None:
         self.cut_short("failed", str(error))
         self.ending, self._error = "failed", str(error)
@@ -168,6 +183,7 @@ class Run:
         """Learn what was told before a resume, so that it is not told twice."""
         events = history.events
         self.result = Result.of(events)
+        self._was_done = self.result.status == "done"
         self.result.run, self.result.status = self.id, "running"
         self._seq = history.last_seq
         self._told = {encode(msgspec.structs.replace(event, seq=0, at=0)) for event in events}
@@ -177,11 +193,13 @@ class Run:
     async def _drive(self, resumed: bool) -> Result:
         options, graph = self.options, self.bundle.graph
         root = Context(self, graph, None, "", "")
-        if options.budget is not None:
-            usage = self.result.usage
-            root.ceilings = (Ceiling("budget", options.budget, lambda: usage.cost_usd or 0),)
+        if self.budget:
+            root.ceilings = (self.budget,)
+        if self._credits:
+            root.ceilings += (self._credits,)
         message = Piece(options.message, "Message", attachments=options.attachments)
-        schedule = Schedule(root, graph, message)
+        spark = options.spark
+        schedule = Errand(root, spark.agent, message) if spark else Schedule(root, graph, message)
         self.emit(RunStart(self.id, options.message, resumed))
         status: Status = "stopped"
         try:
@@ -217,7 +235,9 @@ class Run:
         if not self.playback:
             stops.unwatch(self.id)
         self.journal.note(end)
-        self.journal.commit(runs.closing(summary))
+        answered = self.turns and status in ("done", "limit") and not self._was_done
+        turns = sessions.keeping(self.id, self.turns) if answered else ()
+        self.journal.commit(runs.closing(summary), *turns)
         if self.ending == "failed":  # The commit itself may just have failed.
             end.status, end.reason, end.error = "failed", None, self._error
         self._publish(end)

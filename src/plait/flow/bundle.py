@@ -49,6 +49,13 @@ class Bundle:
         return blake2b(self.encoded, digest_size=16).hexdigest()
 
     @cached_property
+    def identity(self) -> str:
+        """What its history, memories and limits belong to."""
+        if known := self.sources.path or self.graph.name:
+            return known
+        return f"unnamed-{blake2b(self.sources.text.encode(), digest_size=8).hexdigest()}"
+
+    @cached_property
     def with_setup(self) -> list[tuple[Graph, str]]:
         """The nodes that can run and that need something of the machine or the run."""
         return [
@@ -101,11 +108,17 @@ class _Loader:
     read: Callable[[Path], str]
     loaded: dict[Path, Graph | None] = field(default_factory=dict)
     opening: list[Path | None] = field(default_factory=list)
+    peers: list[tuple[Check, Path]] = field(default_factory=list)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
     def load(self, document: Document) -> Bundle:
         graph = self.graph(document, Path(self.sources.path) if self.sources.path else None)
+        if graph.path:
+            self.loaded[graph.path] = graph
+        # Peers come once no file is open, so that a circle through one is no fault.
+        for check, place in self.peers:
+            self.attach(check, place)
         return Bundle(graph, self.sources, self.errors, self.warnings)
 
     def graph(self, document: Document, path: Path | None) -> Graph:
@@ -115,13 +128,19 @@ class _Loader:
         for node_id, node in graph.nodes.items():
             if (relative := node.subflow()) is not None:
                 place = Path(os.path.normpath(folder / relative.replace("\\", "/")))
-                if inner := self.subflow(Check(graph, node_id), place):
-                    graph.subflows[node_id] = inner
+                if node.calls_a_peer:
+                    self.peers.append((Check(graph, node_id, self.errors), place))
+                else:
+                    self.attach(Check(graph, node_id), place)
         self.opening.pop()
         check_graph(graph)
         self.errors[:0] = sorted(document.problems, key=lambda problem: problem.line or 0)
         self.warnings[:0] = graph.warnings
         return graph
+
+    def attach(self, check: Check, path: Path) -> None:
+        if inner := self.subflow(check, path):
+            check.graph.subflows[check.node_id] = inner
 
     def subflow(self, check: Check, path: Path) -> Graph | None:
         if path in self.opening:

@@ -32,6 +32,10 @@ _BUILT_IN = {
     "sql": "plait.tools.sql:Sql",
     "mcp": "plait.tools.mcp:Mcp",
     "knowledge": "plait.tools.knowledge:Knowledge",
+    "memory": "plait.tools.memory:MemoryTool",
+    "m2m": "plait.tools.m2m:M2m",
+    "self_prompt": "plait.tools.self_prompt:SelfPrompt",
+    "spark": "plait.tools.spark:Spark",
 }
 
 

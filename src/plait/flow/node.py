@@ -38,6 +38,8 @@ class Node(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True,
     inputs: ClassVar[tuple[InPort, ...]] = (TEXT_IN,)
     outputs: ClassVar[tuple[OutPort, ...]] = (TEXT_OUT, ERROR_OUT)
     needs_project: ClassVar[bool] = False
+    calls_a_peer: ClassVar[bool] = False
+    """Its sub-flow has history and memories of its own, and may name this flow in turn."""
 
     name: Annotated[str, setting("The node's label.")] = ""
     description: Annotated[

@@ -57,6 +57,7 @@ def closing(run: RunSummary) -> Statement:
 def claim(db: Database, run_id: str, options: bytes) -> bool:
     """Become the one process that drives this run. Returns whether the last one died at it."""
     with db.transaction(durable=True):
+        find_run(db, run_id)  # It may just have been pruned.
         [(driver,)] = db.execute("SELECT driver FROM runs WHERE id = ?", (run_id,))
         if driver and is_alive(db, driver):
             cause = f"Run {run_id} is being driven by process {driver.partition('-')[0]}."
@@ -75,6 +76,16 @@ def list_runs(db: Database, limit: int, path: str | None = None) -> list[RunSumm
     where, values = ("WHERE path = ?", (path, limit)) if path else ("", (limit,))
     rows = db.execute(f"SELECT {_COLUMNS} FROM runs {where} ORDER BY started DESC LIMIT ?", values)
     return [_summary(db, row) for row in rows]
+
+
+def is_running(db: Database, path: str) -> bool:
+    """Whether a live process drives any run of this flow."""
+    sql = "SELECT DISTINCT driver FROM runs WHERE path = ? AND driver IS NOT NULL"
+    return any(is_alive(db, driver) for (driver,) in db.execute(sql, (path,)))
+
+
+def move_runs(db: Database, old: str, new: str) -> None:
+    db.execute("UPDATE runs SET path = ? WHERE path = ?", (new, old))
 
 
 def find_run(db: Database, prefix: str) -> RunSummary:

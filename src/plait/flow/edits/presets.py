@@ -21,9 +21,16 @@ PRESETS = [
         "Language model",
         "sparkles",
         "Answers from a prompt, with a few rounds of tools at most.",
-        {"temperature": 0.7, "max_steps": 8},
+        {"temperature": 0.7, "max_steps": 8, "history": 0},
     ),
-    Preset("agent", "agent", "Agent", "bot", "Works with its tools until it has an answer.", {}),
+    Preset(
+        "agent",
+        "agent",
+        "Agent",
+        "bot",
+        "Works with its tools until it has an answer.",
+        {"history": 0},
+    ),
     Preset(
         "chat_agent",
         "agent",
@@ -31,5 +38,18 @@ PRESETS = [
         "message-circle",
         "Gives steady answers, and can read the clock.",
         {"max_steps": 15, "tools": ["clock"], "temperature": 0.1},
+    ),
+    Preset(
+        "character",
+        "agent",
+        "Character",
+        "drama",
+        "Has an identity and a personality, and remembers across conversations.",
+        {
+            "character": {"identity": "A helpful companion.", "personality": "Warm and brief."},
+            "tools": ["memory"],
+            "max_steps": 5,
+            "token_budget": 50_000,
+        },
     ),
 ]

@@ -1,0 +1,27 @@
+"""Whose history, memories, revisions and sparks something is."""
+
+from typing import NamedTuple
+
+from plait.store.database import Database
+
+OWNED = "flow = ? AND node = ? AND account = ?"
+"""The condition that an `Owner` holds the values for."""
+
+_TABLES = ("turns", "memories", "revisions", "sparks")
+
+
+class Owner(NamedTuple):
+    flow: str
+    """A file's real path, or else a name."""
+    node: str
+    account: str = ""
+
+
+def has_state(db: Database, flow: str) -> bool:
+    return any(db.execute(f"SELECT 1 FROM {t} WHERE flow = ? LIMIT 1", (flow,)) for t in _TABLES)
+
+
+def hand_over(db: Database, old: str, new: str) -> None:
+    """Give one flow's state, in every account, to a flow that has none."""
+    for table in _TABLES:
+        db.execute(f"UPDATE {table} SET flow = ? WHERE flow = ?", (new, old))

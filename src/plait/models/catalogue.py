@@ -3,6 +3,7 @@
 import time
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +23,7 @@ class Offer(Struct, frozen=True, omit_defaults=True):
     max_output: int | None = None
     accepts_temperature: bool | None = None
     price: Price | None = None
+    tools: Literal["native", "triggers"] = "native"
 
 
 class Catalogue(Struct, frozen=True):

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import aiohttp
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from plait.models import transport
 from plait.models.catalogue import Offer
@@ -16,8 +17,8 @@ from plait.models.keys import look_up
 from plait.models.messages import Json
 from plait.models.names import provider_entry
 from plait.models.protocols import load_protocol
-from plait.models.providers import Provider
-from plait.models.settings import Api, Price
+from plait.models.providers import RELAY, Provider
+from plait.models.settings import Api, ModelEntry, Price
 
 _SECONDS = 15
 _MOST_PAGES = 50
@@ -70,11 +71,12 @@ class _Page(Struct):
     next_page: str | None = field(default=None, name="nextPageToken")
 
 
-async def fetch_offers(provider: Provider) -> dict[str, Offer]:
-    """Raises `ModelError` if the provider does not answer with its whole list."""
-    entry = provider_entry(provider, "", Offer())
+async def fetch_offers(provider: Provider, key: str | None = None) -> dict[str, Offer]:
+    """Raises `ModelError` if it does not answer with its whole list. `key` is one to try out."""
+    unsaved = ModelEntry(api=provider.api, base_url=provider.base_url, model_id="")
+    entry = unsaved if key else provider_entry(provider, "", Offer())
     encoder = load_protocol(entry.api)[0](entry, provider)
-    headers = encoder.headers(entry.api_key and look_up(entry.api_key))
+    headers = encoder.headers(key or (entry.api_key and look_up(entry.api_key)))
     path, query, cursor_name = _ENDPOINTS[entry.api]
     offers: dict[str, Offer] = {}
     try:
@@ -82,13 +84,18 @@ async def fetch_offers(provider: Provider) -> dict[str, Offer]:
             page = await _get(encoder.address(path, urlencode(query)), headers)
             for listed in page.data or page.models or ():
                 model_id = listed.id or (listed.name or "").removeprefix("models/")
-                if _is_for_chat(model_id, listed):
-                    offers[model_id] = _offer(listed)
+                if provider.name != RELAY:
+                    if _is_for_chat(model_id, listed):
+                        offers[model_id] = _offer(listed)
+                elif model_id.startswith(f"{RELAY}/"):  # The rest are its flows.
+                    offers[model_id.partition("/")[2]] = _lent_offer(listed)
             if not (cursor := page.last_id if page.has_more else page.next_page):
                 return offers
             query = query | {cursor_name: cursor}
         raise Failure("invalid", "it has no end", remedy="Check the provider's address.")
     except Failure as failure:
+        if provider.name == RELAY:
+            failure.remedy = "Check the address and the key given to `plait login`."
         raise failure.blame(f"{provider.label}'s list of models") from None
 
 
@@ -128,6 +135,12 @@ def _offer(it: _Listed) -> Offer:
         accepts_temperature=False if has_no_temperature else None,
         price=_price(it.pricing or {}),
     )
+
+
+def _lent_offer(it: _Listed) -> Offer:
+    takes = it.supported_parameters or ()
+    tools = "native" if "tools" in takes else "triggers"
+    return replace(_offer(it), accepts_temperature="temperature" in takes, tools=tools)
 
 
 def _price(per_token: Json) -> Price | None:

@@ -20,11 +20,10 @@ class Exchange:
 
     async def run(self, body: bytes, decoder: Decoder, on_delta: OnDelta) -> None:
         """Leaving early, as by cancellation, closes the connection."""
-        session = await transport.session()
         try:
             async with (
                 asyncio.timeout(self._timeout) as deadline,
-                session.post(data=body, **self._route) as response,
+                await transport.post(body, self._route) as response,
             ):
                 if response.status != 200:
                     error = await transport.read_some(response)

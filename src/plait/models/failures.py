@@ -8,11 +8,14 @@ from typing import Any
 
 import msgspec
 
+from plait.models.messages import Reply
 from plait.models.model import ErrorKind, ModelError
 from plait.support.errors import shorten
 from plait.support.secrets import redact
 
 _LONGEST_MESSAGE = 600
+NO_CREDITS = "credits_exhausted"
+"""The code of a relay's error for an empty account."""
 
 _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
     "unavailable": ("is unavailable", "Try again later, or give the agent a fallback."),
@@ -20,12 +23,18 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
     "auth": ("was denied access", "Check its API key."),
     "not_found": ("was not found", "Check its model_id and base_url."),
     "quota": ("has no quota left", "Check the plan and billing with the provider."),
+    "credits": ("needs more credits", "Ask the relay's operator to top up your account."),
     "context": (
         "was sent more than its context holds",
         "Shorten the input or the history, or choose a larger model.",
     ),
     "refusal": ("refused to answer", "Reword the request, or choose another model."),
     "invalid": ("failed", ""),
+}
+
+RELAY_REMEDIES: dict[ErrorKind, str] = {
+    "auth": "Sign in again with `plait login URL`.",
+    "not_found": "`plait models list relay` shows what it lends.",
 }
 
 # Statuses mislead: a bad key can be a 400, and an empty account a 429. The first match wins.
@@ -76,6 +85,7 @@ class Failure(Exception):
         self.detail = detail
         self.wait = wait
         self.remedy = remedy
+        self.billed: Reply | None = None
 
     def blame(self, subject: str) -> ModelError:
         what, remedy = _EXPLANATIONS[self.kind]
@@ -83,7 +93,9 @@ class Failure(Exception):
         detail = shorten(redact(self.detail), _LONGEST_MESSAGE)
         stop = "" if detail.endswith((".", "!", "?", "…")) else "."
         text = f"{subject} {what}: {detail}{stop} {self.remedy or remedy}"
-        return ModelError(text.rstrip(), self.kind, self.wait)
+        error = ModelError(text.rstrip(), self.kind, self.wait)
+        error.billed = self.billed
+        return error
 
 
 def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
@@ -109,6 +121,8 @@ def from_stream(error: Any) -> Failure:
 
 
 def _kind(status: int | None, text: str) -> ErrorKind:
+    if re.search(rf'"code":\s*"{NO_CREDITS}"', text):
+        return "credits"
     by_status = _STATUSES.get(status or 0)
     if by_status in ("auth", "quota", "not_found") and status != 403:
         return by_status

@@ -11,7 +11,8 @@ from plait.models.messages import Message, Request, Text, Usage
 from plait.models.model import Model, ModelError, OnProgress
 from plait.models.names import default_model_name, find_model, open_model
 from plait.models.prices import ListedPrices
-from plait.models.providers import PROVIDERS, Provider
+from plait.models.providers import RELAY, Provider
+from plait.models.relay import SIGNED_OUT, known_providers
 from plait.models.remote import RemoteModel
 from plait.models.settings import Price, Settings, read_settings
 from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
@@ -68,7 +69,7 @@ def list_providers() -> list[ProviderRow]:
             next(iter(each.key_variables), None),
             key_reference(each),
         )
-        for each in PROVIDERS.values()
+        for each in known_providers().values()
     ]
 
 
@@ -77,15 +78,17 @@ async def list_models(provider: str | None = None, *, refresh: bool = False) -> 
 
     Starred models come first. A provider is asked at most once a day, unless `refresh`.
     """
-    settings = read_settings()
+    settings, providers = read_settings(), known_providers()
     if provider is None:
-        asked = [each for each in PROVIDERS.values() if _is_connected(each)]
+        asked = [each for each in providers.values() if _is_connected(each)]
         names = [*settings.starred, default_model_name(settings), *settings.models, "local"]
-    elif provider in PROVIDERS:
-        asked, names = [PROVIDERS[provider]], []
+    elif provider in providers:
+        asked, names = [providers[provider]], []
+    elif provider == RELAY:
+        raise Refused(SIGNED_OUT)
     else:
         message = f"There is no provider '{shorten(provider)}'."
-        raise Refused(Problem(message, suggest(provider, PROVIDERS)))
+        raise Refused(Problem(message, suggest(provider, providers)))
     notices: list[str] = []
     catalogues = await asyncio.gather(*(_catalogue(each, refresh, notices) for each in asked))
     for each, catalogue in zip(asked, catalogues, strict=True):
@@ -113,7 +116,7 @@ async def try_model(name: str | None, on_progress: OnProgress = lambda *_: None)
 
 
 def _is_connected(provider: Provider) -> bool:
-    if provider.key_variables:
+    if provider.key_variables or provider.name == RELAY:
         return key_reference(provider) is not None
     # One that needs no key counts once the user has pointed at it, or listed its models.
     return provider.address() != provider.base_url or saved_catalogue(provider) is not None
@@ -121,7 +124,7 @@ def _is_connected(provider: Provider) -> bool:
 
 async def _catalogue(provider: Provider, refresh: bool, notices: list[str]) -> Catalogue | None:
     saved = saved_catalogue(provider)
-    # What a server on one's own machine offers changes often, and asking costs nothing.
+    # What a relay or a server on one's own machine offers changes often, and asking costs nothing.
     if saved and saved.is_fresh and provider.key_variables and not refresh:
         return saved
     from plait.models.discovery import fetch_offers

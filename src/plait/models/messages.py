@@ -143,3 +143,5 @@ class Reply(Struct, omit_defaults=True):
     cut_off: bool = False
     """The output cap ended the reply."""
     model: str = ""
+    out_of_credits: bool = False
+    """That cap was a relay's, for want of credits."""

@@ -13,8 +13,17 @@ OnProgress = Callable[[str, int, int | None], None]
 """Called with a label, the amount done, and the total if it is known."""
 
 ErrorKind = Literal[
-    "unavailable", "rate_limit", "auth", "not_found", "quota", "context", "refusal", "invalid"
+    "unavailable",
+    "rate_limit",
+    "auth",
+    "not_found",
+    "quota",
+    "credits",
+    "context",
+    "refusal",
+    "invalid",
 ]
+Lane = Literal["in-process", "relay"]
 
 
 class ModelError(PlaitError):
@@ -24,6 +33,8 @@ class ModelError(PlaitError):
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        self.billed: Reply | None = None
+        """A refusal, which is paid for like any reply."""
 
     @property
     def retryable(self) -> bool:
@@ -32,7 +43,7 @@ class ModelError(PlaitError):
 
 class Model(ABC):
     name: str
-    lane: str = "in-process"
+    lane: Lane = "in-process"
     context: int | None = None
     max_output: int | None = None
     tries: int = 4

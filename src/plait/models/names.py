@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from plait.models.catalogue import Offer, saved_catalogue
 from plait.models.keys import key_reference, look_up
-from plait.models.model import Model
-from plait.models.providers import PROVIDERS, Provider
+from plait.models.model import Lane, Model
+from plait.models.providers import PROVIDERS, RELAY, Provider
+from plait.models.relay import SIGNED_OUT, known_providers, lent_names, on_the_relay, signed_in
 from plait.models.remote import RemoteModel
 from plait.models.settings import ModelEntry, Price, Settings, is_web_address, read_settings
 from plait.support.errors import Problem, Refused, shorten, suggest
@@ -18,10 +19,12 @@ _MOST_KEPT = 256
 _opened: dict[str, tuple[object, Model]] = {}
 
 
-def open_model(name: str | None = None) -> Model:
+def open_model(name: str | None = None, lane: Lane = "in-process") -> Model:
     """The model called `name`, or the user's default. Raises `Refused` if it cannot be used."""
     settings = read_settings()
     try:
+        if lane == "relay":
+            name = on_the_relay(name, default_model_name(settings))
         model = find_model(settings, name or default_model_name(settings))
     except Refused as refusal:
         raise Refused(*dict.fromkeys([*settings.problems, *refusal.problems])) from None
@@ -36,6 +39,8 @@ def default_model_name(settings: Settings | None = None) -> str:
     for provider in PROVIDERS.values():
         if provider.default_model and key_reference(provider):
             return f"{provider.name}/{provider.default_model}"
+    if (relay := signed_in()) and (lent := lent_names(relay)):
+        return f"{RELAY}/{lent[0]}"
     return "local"
 
 
@@ -50,7 +55,10 @@ def find_model(settings: Settings, name: str) -> Model:
         from plait.models.local import open_local
 
         return open_local(name)
-    if not (model_id.strip() and (provider := PROVIDERS.get(prefix))):
+    provider = signed_in() if prefix == RELAY else PROVIDERS.get(prefix)
+    if prefix == RELAY and not provider:
+        raise Refused(SIGNED_OUT)
+    if not (model_id.strip() and provider):
         raise Refused(_unknown(settings, name))
     catalogue = saved_catalogue(provider)
     offer = (catalogue and catalogue.offers.get(model_id)) or Offer()
@@ -61,6 +69,9 @@ def find_model(settings: Settings, name: str) -> Model:
 def provider_entry(provider: Provider, model_id: str, offer: Offer) -> ModelEntry:
     """The entry that `provider/model` stands for."""
     reference, address = key_reference(provider), provider.address()
+    is_relay = provider.name == RELAY
+    if is_relay and not reference:
+        raise Refused(SIGNED_OUT)
     if provider.key_variables and not reference:
         remedy = f"Set {provider.key_variables[0]}, or run `plait credentials set {provider.name}`."
         raise Refused(Problem(f"There is no API key for {provider.label}.", remedy))
@@ -70,12 +81,14 @@ def provider_entry(provider: Provider, model_id: str, offer: Offer) -> ModelEntr
     return ModelEntry(
         api=provider.api,
         base_url=address,
-        model_id=model_id,
+        model_id=f"{RELAY}/{model_id}" if is_relay else model_id,
         api_key=reference,
-        price=None if provider.price_list else Price(0, 0),
+        price=None if provider.price_list or is_relay else Price(0, 0),
         context=offer.context,
         max_output=offer.max_output,
         accepts_temperature=offer.accepts_temperature,
+        tools=offer.tools,
+        structured_output="always" if is_relay else None,
     )
 
 
@@ -120,7 +133,7 @@ def _secrets(name: str, entry: ModelEntry, source: Document) -> list[str]:
 def _unknown(settings: Settings, name: str) -> Problem:
     message = f"The model '{shorten(name)}' is not configured."
     prefix, slash, _ = name.partition("/")
-    if prefix in PROVIDERS:
+    if prefix in known_providers():
         remedy = f"Name one of its models; `plait models list {prefix}` shows them."
     elif slash:
         remedy = f"There is no provider '{shorten(prefix)}'. {suggest(prefix, PROVIDERS)}"

@@ -45,6 +45,8 @@ class Provider(Struct, frozen=True, kw_only=True):
 
 
 UNKNOWN = Provider(name="", label="", base_url="")
+RELAY = "relay"
+"""The name of the provider that `plait login` adds."""
 
 PROVIDERS = {
     provider.name: provider

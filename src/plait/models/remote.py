@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from plait.models.echoes import EchoFilter
-from plait.models.failures import Failure
+from plait.models.failures import RELAY_REMEDIES, Failure
 from plait.models.messages import Reply, Request
 from plait.models.model import DeltaKind, Model, OnDelta, OnProgress
 from plait.models.prices import FlatPrices, ListedPrices, Prices, listed_prices
 from plait.models.protocols import load_protocol
-from plait.models.providers import Provider, provider_at
+from plait.models.providers import RELAY, Provider, provider_at
 from plait.models.settings import ModelEntry, Price
 from plait.models.think_tags import ThinkTags
 from plait.support.lifetime import shared
@@ -43,6 +43,7 @@ class RemoteModel(Model):
         self._key = key and protect(key)
         self._is_prepared = False
         self.name = name
+        self.lane = "relay" if self._provider.name == RELAY else "in-process"
         self.entry = entry
         self.tries = entry.tries
         self.context = entry.context
@@ -101,19 +102,26 @@ class RemoteModel(Model):
                 _verbose.info("%s request: %s", self.name, redact(body.decode()))
             reply = await self._send(body, echoes.feed if echoes else on_delta)
         except Failure as failure:
+            if failure.billed:
+                self._price(failure.billed)
+            if self.lane == "relay":
+                failure.remedy = RELAY_REMEDIES.get(failure.kind, failure.remedy)
             raise failure.blame(f"The model '{self.name}'") from None
         if echoes:
             echoes.finish(reply)
-        reply.model = self.name
+        self._price(reply)
         if self.entry.api == "openai-responses":
             # llama.cpp calls a response complete even when the cap ended it.
             reply.cut_off |= reply.usage.output_tokens == self._encoder.cap(request)
-        # Some servers report what they billed; only the user's own price overrules that.
-        if self.prices and reply.counted and (self.entry.price or reply.usage.cost_usd is None):
-            reply.usage.cost_usd = self.prices.cost(reply)
         if request.verbose:
             _verbose.info("%s reply: %s", self.name, redact(msgspec.json.encode(reply).decode()))
         return reply
+
+    def _price(self, reply: Reply) -> None:
+        reply.model = self.name
+        # Some servers report what they billed; only the user's own price overrules that.
+        if self.prices and reply.counted and (self.entry.price or reply.usage.cost_usd is None):
+            reply.usage.cost_usd = self.prices.cost(reply)
 
     async def _send(self, body: bytes, on_delta: OnDelta) -> Reply:
         decoder = self._decoder(self._encoder.origin)

@@ -2,10 +2,12 @@
 
 import os
 import ssl
-from functools import lru_cache
+from contextvars import ContextVar
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
+from weakref import WeakSet
 
 import aiohttp
 from yarl import URL
@@ -18,15 +20,41 @@ from plait.support.secrets import protect
 
 _AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _MOST_ERROR_BYTES = 65_536
+_is_reusing = ContextVar("is_reusing", default=False)
 
 
 async def session() -> aiohttp.ClientSession:
     return await shared("models", _new_session, aiohttp.ClientSession.close)
 
 
-def _new_session() -> aiohttp.ClientSession:
+async def post(body: bytes, route: dict[str, Any]) -> aiohttp.ClientResponse:
+    """A server may close a kept connection just as it is used; then a new one is tried."""
+    _is_reusing.set(False)
+    try:
+        return await (await session()).post(data=body, **route)
+    except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
+        if not _is_reusing.get():
+            raise
+    create = partial(_new_session, keeps_connections=False)
+    unpooled = await shared("models, unpooled", create, aiohttp.ClientSession.close)
+    return await unpooled.post(data=body, **route)
+
+
+class _Pool(aiohttp.TCPConnector):
+    """Notes when a connection is reused. aiohttp's tracing would too, at a cost to every call."""
+
+    _used: WeakSet[object] = WeakSet()
+
+    async def connect(self, *args: Any, **named: Any) -> aiohttp.connector.Connection:
+        connection = await super().connect(*args, **named)
+        _is_reusing.set(connection.protocol in self._used)
+        self._used.add(connection.protocol)
+        return connection
+
+
+def _new_session(*, keeps_connections: bool = True) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=_Pool(limit=0, force_close=not keeps_connections),
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(sock_connect=30),
     )

@@ -61,7 +61,7 @@ def save_credential(
     name: str, secret: str, *, host: str | None = None, header: str | None = None
 ) -> Credential:
     """Save `secret` as `name`, in place of any earlier one."""
-    secret = secret.removeprefix("\ufeff").strip()
+    secret = _trimmed(secret)
     host = host and host.lower()
     header = header or (host and "Authorization")
     _check(name, secret, host, header)
@@ -76,6 +76,16 @@ def remove_credential(name: str) -> None:
         if everything.pop(name, None) is None:
             remedy = suggest(name, everything) if everything else "None are saved."
             raise Refused(Problem(f"There is no credential '{shorten(name)}'.", remedy))
+
+
+def check_secret(secret: str) -> str:
+    """`secret` as it would be saved, hidden from now on. Raises `Refused` if it could not be."""
+    _check("any", secret := _trimmed(secret), None, None)
+    return protect(secret)
+
+
+def _trimmed(secret: str) -> str:
+    return secret.removeprefix("\ufeff").strip()
 
 
 def _check(name: str, secret: str, host: str | None, header: str | None) -> None:

@@ -1,17 +1,10 @@
 """`plait credentials`"""
 
-import sys
-
 import click
 
+from plait.cli.secret import read_secret_input
 from plait.cli.text import show_json, show_text
-from plait.support.credentials import (
-    MAX_SECRET_LENGTH,
-    list_credentials,
-    remove_credential,
-    save_credential,
-)
-from plait.support.errors import Problem, Refused
+from plait.support.credentials import list_credentials, remove_credential, save_credential
 
 
 @click.group(invoke_without_command=True)
@@ -32,13 +25,7 @@ def set_(context: click.Context, name: str, host: str | None, header: str | None
 
     One saved under a provider's name, such as openai, is that provider's key.
     """
-    if context.args:  # Click's own complaint would repeat the secret.
-        message = "A secret is not taken from the command line, which others can read."
-        raise Refused(Problem(message, "Leave it out, and type it at the prompt or pipe it in."))
-    if sys.stdin.isatty():
-        secret = click.prompt("Secret", hide_input=True, err=True)
-    else:
-        secret = sys.stdin.buffer.read(MAX_SECRET_LENGTH * 5).decode(errors="surrogateescape")
+    secret = read_secret_input(context, "Secret")
     saved = save_credential(name, secret, host=host, header=header)
     place = "the system's keyring" if saved.in_keyring else "a file that only you can read"
     click.echo(f"Saved '{name}' in {place}.", err=True)

@@ -13,6 +13,7 @@ from plait.cli import flags
 @flags.as_json
 @flags.as_events
 @flags.model
+@flags.lane
 @click.option("--session", metavar="NAME", help="Go on with the conversation of this name.")
 @flags.project
 @flags.allow

@@ -62,8 +62,6 @@ class LocalModel(Model):
             max_output=MAX_OUTPUT,
             tools=ready.tools,
             price=Price(0, 0),
-            # llama.cpp offers to keep a connection, but closes it after a streamed reply.
-            headers={"Connection": "close"},
             concurrency=1,  # Wait here, where waiting does not count towards the time-out.
             timeout=_SECONDS_TO_READ_A_PROMPT,
         )

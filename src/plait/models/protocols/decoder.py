@@ -67,6 +67,7 @@ class Decoder(ABC):
         self.cached_tokens = 0
         self.cache_write_tokens = 0
         self.cut_off = False
+        self.out_of_credits = False
         self.refusal: str | None = None
         self.events = 0
         self.is_finished = False
@@ -125,16 +126,20 @@ class Decoder(ABC):
             on_delta("message", text)
 
     def reply(self) -> Reply:
-        if self.refusal is not None:
-            raise Failure("refusal", self.refusal)
-        return Reply(
+        reply = Reply(
             self.message(),
             self.usage or Usage(),
             self.usage is not None,
             self.cached_tokens,
             self.cache_write_tokens,
             self.cut_off,
+            out_of_credits=self.out_of_credits,
         )
+        if self.refusal is None:
+            return reply
+        failure = Failure("refusal", self.refusal)
+        failure.billed = reply
+        raise failure
 
     def message(self) -> Message:
         parts: list[Part] = []

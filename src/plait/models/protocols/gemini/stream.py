@@ -74,7 +74,8 @@ class StreamDecoder(Decoder):
             self.usage = Usage(read, usage.candidates_token_count + usage.thoughts_token_count)
             self.cached_tokens = usage.cached_content_token_count
         if event.prompt_feedback and (reason := event.prompt_feedback.get("blockReason")):
-            raise Failure("refusal", f"a content filter blocked the request ({reason})")
+            self.refusal = f"a content filter blocked the request ({reason})"
+            self.is_finished = True
         if not event.candidates:
             return
         candidate = event.candidates[0]

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from plait.models.failures import Failure, from_stream
+from plait.models.failures import NO_CREDITS, Failure, from_stream
 from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
 
@@ -39,6 +39,7 @@ class _Delta(Struct, gc=False):
 class _Choice(Struct, gc=False):
     delta: _Delta | None = None
     finish_reason: str | None = None
+    native_finish_reason: Any = None
     error: Any = None
 
 
@@ -154,6 +155,7 @@ class StreamDecoder(Decoder):
         match choice.finish_reason:
             case "length" | "model_length":
                 self.cut_off = True
+                self.out_of_credits = choice.native_finish_reason == NO_CREDITS
             case "content_filter":
                 self.refusal = self.refusal or "a content filter stopped the reply"
             case "error" | "abort" | "insufficient_system_resource" as reason:

@@ -1,11 +1,17 @@
 """Where a run begins."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Annotated
 
 from plait.engine import Context, Inputs, Output
+from plait.flow.check import Check
 from plait.flow.graph import Graph
 from plait.flow.node import Node, setting
 from plait.flow.ports import OutPort
+from plait.models.settings import SECRET_REFERENCE
+from plait.support.errors import Refused
+from plait.support.timezones import find_zone
 
 
 class Input(Node):
@@ -20,11 +26,60 @@ class Input(Node):
     outputs = (OutPort("text", "The run's message."),)
 
     message: Annotated[str, setting("Used when the run brings none.", editor="multiline")] = ""
+    schedule: Annotated[
+        str, setting("When served, it runs at these cron times: `0 9 * * mon-fri`.", advanced=True)
+    ] = ""
+    timezone: Annotated[
+        str, setting("The time zone of scheduled and webhook runs.", advanced=True)
+    ] = "UTC"
+    webhook: Annotated[
+        str,
+        setting(
+            "When served, a request signed with this secret runs it: "
+            "`credential:NAME` or `env:NAME`.",
+            advanced=True,
+        ),
+    ] = ""
+
+    def times_after(self, moment: float) -> Iterator[float]:
+        """When the schedule is due, in seconds since the Unix epoch."""
+        from cronsim import CronSim
+
+        start = datetime.fromtimestamp(moment, find_zone(self.timezone))
+        return (due.timestamp() for due in CronSim(self.schedule, start))
+
+    def check(self, check: Check) -> None:
+        if self.webhook and not SECRET_REFERENCE.fullmatch(self.webhook):
+            remedy = "Save it with `plait credentials set NAME`, and write credential:NAME here."
+            check.error("'webhook' must say where its secret is, not hold it.", remedy, "webhook")
+        try:
+            if self.schedule or self.timezone != "UTC":
+                find_zone(self.timezone)
+        except Refused as refusal:
+            check.error(refusal.problems[0].message, refusal.problems[0].remedy, "timezone")
+            return
+        if self.schedule:
+            self._check_schedule(check)
+
+    def _check_schedule(self, check: Check) -> None:
+        from cronsim import CronSimError
+
+        remedy = "Give a minute, hour, day, month and weekday, such as '0 9 * * mon-fri'."
+        try:
+            if next(self.times_after(0), None) is None:
+                check.error("The schedule is never due.", remedy, "schedule")
+        except CronSimError as error:
+            check.error(f"The schedule cannot be read: {str(error).lower()}.", remedy, "schedule")
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         return Output(inputs.text, attachments=inputs.attachments)
 
 
-def default_message(graph: Graph) -> str:
+def start_of(graph: Graph) -> Input:
+    """The flow's `input` node, or a blank one if it lacks it."""
     start = graph.nodes.get(graph.start or "")
-    return start.message if isinstance(start, Input) else ""
+    return start if isinstance(start, Input) else Input()
+
+
+def default_message(graph: Graph) -> str:
+    return start_of(graph).message

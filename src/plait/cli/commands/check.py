@@ -21,15 +21,17 @@ _IN_PLAIN_WORDS = {
 @flags.as_json
 @flags.project
 @flags.model
-def check(flow: Path, as_json: bool, **options: Any) -> int:
+@click.option("--deploy", is_flag=True, help="Also report what would keep it from being served.")
+def check(flow: Path, as_json: bool, deploy: bool, **options: Any) -> int:
     """Report a flow's problems, and what it may touch. Nothing runs."""
     from plait.api.launch import Report, examine
     from plait.flow.bundle import load_file
+    from plait.server.serve.deploy import examine_for_serving
 
     given: Any = options
     try:
         bundle = load_file(flow)
-        report = examine(bundle, given)
+        report = (examine_for_serving if deploy else examine)(bundle, given)
     except Refused as refusal:
         if not as_json:
             raise
@@ -40,7 +42,8 @@ def check(flow: Path, as_json: bool, **options: Any) -> int:
     show_problems(report.errors)
     show_problems(report.warnings, "warning", "yellow")
     if not report.errors:
-        click.echo(f"{click.style('✓', fg='green')} {inert(str(flow))} is ready to run.")
+        ready = f"{inert(str(flow))} is ready to {'serve' if deploy else 'run'}."
+        click.echo(f"{click.style('✓', fg='green')} {ready}")
     reached = [(name, graph.node(name)) for graph, name in bundle.graph.reach(bundle.graph.steps)]
     for effect in report.effects:
         names = dict.fromkeys(name for name, node in reached if effect in node.effects())

@@ -1,0 +1,70 @@
+"""Puts the server's routes together."""
+
+import time
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from plait.server.serve import protocols, run_routes
+from plait.server.serve.api import bind, error_response, guarded
+from plait.server.serve.errors import reject
+from plait.server.serve.logs import log
+from plait.server.serve.service import Service
+from plait.server.serve.transport import json_response
+from plait.store.database import database
+from plait.support.errors import shorten
+
+_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+def build_app(service: Service) -> ASGIApp:
+    async def health(request: Request) -> Response:
+        database().execute("SELECT 1 FROM accounts LIMIT 1")
+        if service.draining:
+            return json_response({"status": "draining"}, 503)
+        return json_response({"status": "ok"})
+
+    routes = [
+        *bind(run_routes.routes, service, visitors=True),
+        Route("/health", guarded(health)),
+        *protocols.routes(service),
+    ]
+    app = Starlette(routes=routes, exception_handlers={HTTPException: _unrouted})
+    app.router.redirect_slashes = False  # Behind a proxy, the server does not know its own address.
+    return _Logged(app)
+
+
+async def _unrouted(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    remedy = "GET /openapi.json lists the routes."
+    response = error_response(reject(error.status_code, "no_route", f"{error.detail}.", remedy))
+    response.headers.update(error.headers or {})
+    return response
+
+
+class _Logged:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, status = time.perf_counter(), None
+
+        async def send_noted(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, given = message["status"], dict(message["headers"])
+                added = [header for header in _HEADERS if header[0] not in given]
+                message["headers"] = [*message["headers"], *added]
+            await send(message)
+
+        method, path = scope["method"], shorten(scope["path"], 200)
+        try:
+            await self._app(scope, receive, send_noted)
+        finally:
+            if path != "/health":
+                seconds = round(time.perf_counter() - began, 4)
+                log("request", method=method, path=path, status=status, seconds=seconds)

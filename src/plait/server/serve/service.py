@@ -1,0 +1,241 @@
+"""The one way in for every interface: callers, flows, limits and runs.
+
+    caller = service.authenticate(request.headers)
+    body = await read_body(request, caller)                 # transport.py
+    run = await service.start(caller, Order(flow="helper", message="Hello"))
+    view = await while_connected(request, service.wait(caller, run))
+    async for id, event in service.follow(caller, run): ...  # see public.py
+
+What it returns is safe to show the caller. Pass whatever it raises through `errors.rejection`.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from msgspec import Struct, structs
+
+from plait.api.options import RunOptions, read_options
+from plait.engine import Options
+from plait.engine.journal import fingerprint
+from plait.engine.outcome import Decision
+from plait.engine.preflight import message_problems, setup_problems
+from plait.models.messages import Attachment
+from plait.server.endpoints import Conflict
+from plait.server.runs.following import Follower
+from plait.server.serve.callers import Caller, Gate
+from plait.server.serve.errors import Rejected, reject
+from plait.server.serve.public import Narrator, RunStatus, RunView, Told, view_of
+from plait.server.serve.runner import Runner
+from plait.server.serve.shelf import ServedFlow, Shelf
+from plait.store import served
+from plait.store.database import database
+from plait.store.served import ServedRun
+from plait.support.errors import Problem, Refused, shorten
+
+# A run that another process drives is heard through the store.
+_POLL_SECONDS = 0.1
+_BATCH_SECONDS = 0.02
+
+
+class Order(Struct, kw_only=True):
+    """All that a caller may choose about a run. The model, project and permissions are not here."""
+
+    flow: str
+    message: str | None = None
+    """None is the flow's own."""
+    session: str | None = None
+    conversation: Sequence[Mapping[str, Any]] = ()
+    """Earlier turns, each with a `role` (user or assistant) and `content`."""
+    attachments: Sequence[Attachment] = ()
+    timezone: str | None = None
+    budget: float | None = None
+
+
+class Service:
+    def __init__(self, folder: Path, grants: RunOptions, runner: Runner) -> None:
+        """`grants` holds the operator's `allow` and `project`."""
+        problems: list[Problem] = []
+        self._granted = read_options("", grants, problems)
+        if problems:
+            raise Refused(*problems)
+        self.shelf = Shelf(folder, grants)
+        self.runner = runner
+        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Each is run as a task from when the server starts until it has drained."""
+        self.draining = False
+        self.closed = False
+        self._gate = Gate()
+
+    def authenticate(self, headers: Mapping[str, str], *, visitors: bool = False) -> Caller:
+        """Call it once a request: it counts towards the rate. `visitors` admits chat links."""
+        return self._gate.admit(headers.get("authorization", ""), visitors)
+
+    def flows(self, caller: Caller) -> list[ServedFlow]:
+        return [flow for name, flow in sorted(self.shelf.flows.items()) if caller.may_use(name)]
+
+    def flow(self, caller: Caller, name: str) -> ServedFlow:
+        if (flow := self.shelf.flows.get(name)) and caller.may_use(name):
+            return flow
+        cause = f"No flow '{shorten(name)}' is served here."
+        raise reject(404, "unknown_flow", cause, "GET /api/flows lists them.")
+
+    async def start(self, caller: Caller, order: Order, key: str | None = None) -> str:
+        """The run's id. The run belongs to no connection. An idempotency `key` starts one run."""
+        db, request = database(), key and fingerprint(order)
+        if key and (earlier := self._started_by(caller, key, request)):
+            return earlier
+        flow = self.flow(caller, order.flow)
+        options = self._options(caller, flow, order)
+        self._make_room(caller)
+        record = ServedRun("", caller.owner, flow.name, options.session, time.time())
+        record.request = request
+
+        def accept(run_id: str) -> bool:
+            record.run = run_id
+            return served.accept(db, record, caller.account.name, key)
+
+        await self.runner.start(flow.bundle, options, accept)
+        return (key and self._started_by(caller, key, request)) or record.run
+
+    def read(self, caller: Caller, run_id: str) -> RunView:
+        return self._view(caller, self._find(caller, run_id))
+
+    async def wait(self, caller: Caller, run_id: str) -> RunView:
+        """Until the run has an outcome, which may be `waiting`. Cancelling it leaves the run be."""
+        while (record := self._find(caller, run_id)).status == "running":
+            self._check_open(run_id)
+            await (self.runner.hub.live(run_id) or asyncio.sleep(_POLL_SECONDS))
+        return self._view(caller, record)
+
+    def follow(self, caller: Caller, run_id: str, after: str = "") -> AsyncGenerator[Told, None]:
+        """The run's public events up to `Ended`, from its start or `after` an event's id.
+
+        If the server shuts down first, the stream raises a 503. Leaving it leaves the run be.
+        """
+        self._find(caller, run_id)
+        return self._narrate(caller, run_id, Narrator(after))
+
+    async def stop(self, caller: Caller, run_id: str) -> RunView:
+        """Returns once the run has ended. Stopping one that has changes nothing."""
+        if self._find(caller, run_id).status in ("running", "waiting"):
+            await self.runner.stop(run_id)
+        return self.read(caller, run_id)
+
+    def approvals(self, caller: Caller) -> list[RunView]:
+        """Every account's runs that have a question for a person, oldest first."""
+        self._check_approver(caller)
+        db, hub = database(), self.runner.hub
+        running = served.with_status(db, "running")
+        asking = [r for r in running if (live := hub.live(r.run)) and live.people.waiting]
+        return [self._view(caller, r) for r in [*served.with_status(db, "waiting"), *asking]]
+
+    async def answer(
+        self, caller: Caller, run_id: str, approval: str | None, approved: bool, text: str | None
+    ) -> RunView:
+        """Answer one question of any account's run, or all of them. It holds for that call only."""
+        self._check_approver(caller)
+        record = self._find(caller, run_id, anyones=True)
+        self._check_accepting()
+        asked = [each.id for each in self._view(caller, record).approvals]
+        cause = "That question is not waiting." if approval else "The run has no question."
+        not_waiting = reject(409, "not_waiting", cause, "It may have an answer already.")
+        if not asked or approval not in (None, *asked):
+            raise not_waiting
+        try:
+            await self.runner.answer(run_id, approval, Decision(approved, text))
+        except Conflict:
+            raise not_waiting from None
+        return self._view(caller, self._find(caller, run_id, anyones=True))
+
+    def _options(self, caller: Caller, flow: ServedFlow, order: Order) -> Options:
+        given: RunOptions = {
+            "account": caller.owner,
+            "identity": flow.name,
+            "session": order.session,
+            "conversation": order.conversation,
+            "attach": order.attachments,
+            "timezone": order.timezone or "UTC",
+            "budget": order.budget,
+        }
+        problems: list[Problem] = []
+        message = flow.start.message if order.message is None else order.message
+        options = read_options(message, given, problems)
+        options.allow, options.project = self._granted.allow, self._granted.project
+        if message_problems(flow.bundle, options):
+            problems.append(Problem("There is no message.", "Give the run one."))
+        if not problems and setup_problems(flow.bundle, options):
+            if faults := setup_problems(flow.bundle, structs.replace(options, budget=None)):
+                raise Refused(*faults)
+            problems.append(Problem("This flow cannot keep to a budget.", "Leave it out."))
+        if problems:
+            raise Rejected(422, "invalid_request", *problems)
+        return options
+
+    def _started_by(self, caller: Caller, key: str, request: str | None) -> str | None:
+        earlier = served.find_by_key(database(), caller.owner, key)
+        if earlier and earlier.request != request:
+            cause = "This idempotency key was used for a different request."
+            raise reject(409, "key_reused", cause, "Give each request a key of its own.")
+        return earlier.run if earlier else None
+
+    def _make_room(self, caller: Caller) -> None:
+        self._check_accepting()
+        account = caller.account
+        if served.count_under_way(database(), account.name) >= account.max_runs:
+            cause = f"The limit of {account.max_runs:,} runs under way has been reached."
+            raise reject(429, "too_many_runs", cause, "Wait for one to end.", wait=1)
+        self._gate.admit_message(caller)
+
+    def _find(self, caller: Caller, run_id: str, *, anyones: bool = False) -> ServedRun:
+        record = served.find(database(), run_id) if run_id.isalnum() else None
+        if record is None or not (anyones or record.owner == caller.owner):
+            cause = f"There is no run '{shorten(run_id)}'."
+            raise reject(404, "unknown_run", cause, "GET /api/runs lists yours.")
+        return record
+
+    def _view(self, caller: Caller, record: ServedRun) -> RunView:
+        owns, status = record.owner == caller.owner, cast(RunStatus, record.status)
+        session = record.session if owns else None
+        view = RunView(run=record.run, flow=record.flow, session=session, status=status)
+        return view_of(view, self.runner.hub.read(record.run), owns=owns, approves=caller.approves)
+
+    async def _narrate(
+        self, caller: Caller, run_id: str, narrator: Narrator
+    ) -> AsyncGenerator[Told, None]:
+        woken, hub, status = asyncio.Event(), self.runner.hub, "running"
+        with closing(Follower(hub, run_id, "", woken.set)) as follower:
+            while True:
+                woken.clear()
+                if batch := follower.take():
+                    status = batch.status
+                    for told in narrator.tell(batch.events):
+                        yield told
+                    if status == "running":
+                        await asyncio.sleep(_BATCH_SECONDS)
+                        continue
+                if status != "running" and (view := self.read(caller, run_id)).status == status:
+                    for told in narrator.finish(view):
+                        yield told
+                    return
+                self._check_open(run_id)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(None if hub.live(run_id) else _POLL_SECONDS):
+                        await woken.wait()
+
+    def _check_approver(self, caller: Caller) -> None:
+        if not caller.approves:
+            remedy = "The operator can make it one, with `plait accounts set NAME --approver`."
+            raise reject(403, "not_an_approver", "This account is not an approver.", remedy)
+
+    def _check_accepting(self) -> None:
+        if self.draining:
+            raise reject(503, "draining", "The server is shutting down.", "Try again.", wait=1)
+
+    def _check_open(self, run_id: str) -> None:
+        if self.closed:
+            remedy = f"Run {run_id} will go on: ask for it again."
+            raise reject(503, "draining", "The server is shutting down.", remedy, wait=1)

@@ -1,0 +1,118 @@
+"""The flows that are being served: of each file, the last version that passed its checks."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from plait.api.options import RunOptions
+from plait.flow.bundle import SUFFIXES, Bundle, load_file
+from plait.models.settings import file_version
+from plait.nodes.start import Input, start_of
+from plait.server.serve.deploy import examine_for_serving
+from plait.server.serve.logs import log
+from plait.support.errors import Problem, Refused
+from plait.support.home import home
+
+_SIGN_OF_A_FLOW = re.compile(rb"""(?:^|[{,\xbf])[ \t]*["']?plait["']?[ \t]*:[ \t]*\d""", re.M)
+_HEAD_BYTES = 65_536
+# Editors delete a file and write it again.
+_LOOKS_BEFORE_GONE = 2
+
+
+@dataclass(frozen=True)
+class ServedFlow:
+    name: str
+    """Its file's stem."""
+    bundle: Bundle
+    loaded: float
+    """When its file was last changed."""
+
+    @property
+    def title(self) -> str:
+        return self.bundle.graph.name
+
+    @property
+    def description(self) -> str:
+        return self.bundle.graph.description
+
+    @property
+    def start(self) -> Input:
+        return start_of(self.bundle.graph)
+
+
+class Shelf:
+    def __init__(self, folder: Path, grants: RunOptions) -> None:
+        self.flows: dict[str, ServedFlow] = {}
+        """Replaced, never changed, so that `refresh` may run in another thread."""
+        self.problems: dict[str, list[Problem]] = {}
+        """Why the file of each of these names is not what is being served."""
+        self._folder = folder
+        self._grants = grants
+        self._seen: dict[str, dict[Path, object]] = {}
+        self._absences: dict[str, int] = {}
+
+    def refresh(self) -> None:
+        files: dict[str, list[Path]] = {}
+        for path in sorted(self._folder.iterdir()):
+            if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file():
+                files.setdefault(path.stem, []).append(path)
+        self._absences = {n: self._absences.get(n, 0) + 1 for n in self._seen if n not in files}
+        for name, looks in self._absences.items():
+            if looks >= _LOOKS_BEFORE_GONE:
+                self._remove(name)
+        for name, paths in files.items():
+            seen = self._seen.get(name, {})
+            if seen != _versions([*paths, *seen]):
+                self._load(name, paths)
+
+    def _remove(self, name: str) -> None:
+        del self._seen[name]
+        self.problems.pop(name, None)
+        if name in self.flows:
+            self.flows = {other: flow for other, flow in self.flows.items() if other != name}
+            log("flow_removed", flow=name)
+
+    def _load(self, name: str, paths: list[Path]) -> None:
+        before = self._seen.get(name, {})
+        seen = self._seen[name] = _versions([*paths, *before])
+        try:
+            flows = [path for path in paths if _is_a_flow(path)]
+            if not flows and name not in self.flows:
+                self.problems.pop(name, None)
+                return
+            if len(flows) > 1:
+                cause = f"{' and '.join(path.name for path in flows)} have the same name."
+                raise Refused(Problem(cause, "Rename one.", file=str(flows[0])))
+            path = (flows or paths)[0]
+            bundle = load_file(path)
+            seen |= _versions(list(map(Path, bundle.sources.subflows))) | seen
+            if errors := examine_for_serving(bundle, self._grants).errors:
+                raise Refused(*errors)
+            self.flows = self.flows | {name: ServedFlow(name, bundle, path.stat().st_mtime)}
+        except (Refused, OSError) as error:
+            # The cure may be in another flow, or in a setting.
+            around = [*self._folder.iterdir(), *home().glob("*.yaml"), *home().glob("*.json")]
+            seen |= _versions([self._folder, home(), *around]) | seen
+            self._blame(
+                name, error.problems if isinstance(error, Refused) else [Problem(str(error))]
+            )
+            return
+        used = {*paths, *map(Path, bundle.sources.subflows)}
+        self._seen[name] = {path: version for path, version in seen.items() if path in used}
+        self.problems.pop(name, None)
+        log("flow_loaded", flow=name, version=bundle.digest[:12])
+
+    def _blame(self, name: str, problems: list[Problem]) -> None:
+        if problems != self.problems.get(name):
+            self.problems[name] = problems
+            serving = "its last good version" if name in self.flows else "nothing"
+            log("flow_refused", "error", flow=name, serving=serving, error=str(Refused(*problems)))
+
+
+def _versions(paths: list[Path]) -> dict[Path, object]:
+    return {path: file_version(path) for path in paths}
+
+
+def _is_a_flow(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _SIGN_OF_A_FLOW.search(file.read(_HEAD_BYTES)) is not None

@@ -148,7 +148,7 @@ def test_flows_are_created_renamed_and_deleted(studio, write):
     made = [studio.post("flows", name="My flow")["flow"] for _ in range(2)]
     assert made == ["my-flow.yaml", "my-flow-2.yaml"]
     example = studio.post("flows", template="calculator")
-    studio.post("flow/rename", 409, flow="calculator.yaml", to="my-flow")
+    studio.post("flow/rename", 422, flow="calculator.yaml", to="my-flow")
     assert studio.post("flow/rename", flow="calculator.yaml", to="sums/a")["flow"] == "sums/a.yaml"
     kept = studio.post("flow/delete", flow="sums/a.yaml")["kept_at"]
     assert Path(kept).read_text() == example["text"]

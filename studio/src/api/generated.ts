@@ -11,7 +11,7 @@ export interface Api {
   listFlows: { params: Params; response: FlowEntry[] };
   createFlow: { params: CreateParams; response: FlowView };
   readFlow: { params: FlowParams; response: FlowView };
-  /** Moves the file, with its runs and permissions. The title is the flow's setting `name`. */
+  /** Moves the file, as `plait mv` does. The title is the flow's setting `name`. */
   renameFlow: { params: RenameParams; response: FlowView };
   /** The file goes to Plait's trash folder. */
   deleteFlow: { params: FlowParams; response: Discarded };

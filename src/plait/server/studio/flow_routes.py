@@ -158,7 +158,7 @@ def read_flow(studio: Studio, params: FlowParams) -> FlowView:
 
 @routes.add("POST", "/api/flow/rename")
 def rename_flow(studio: Studio, params: RenameParams) -> FlowView:
-    """Moves the file, with its runs and permissions. The title is the flow's setting `name`."""
+    """Moves the file, as `plait mv` does. The title is the flow's setting `name`."""
     return studio.rename(params.flow, params.to).view()
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from plait.api.moving import move_flow
 from plait.flow.bundle import SUFFIXES
 from plait.flow.examples import copy_example, examples
 from plait.flow.file import FORMAT
 from plait.models.settings import file_version
-from plait.server.endpoints import Conflict, Missing
+from plait.server.endpoints import Missing
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.home import home, make_home
 from plait.support.yaml import parse, read_text
@@ -85,12 +86,9 @@ class Folder:
             raise Missing(Problem(cause, suggest(template, examples())))
         return path
 
-    def move(self, path: Path, to: str) -> Path:
-        target = self.path(to if to.lower().endswith(SUFFIXES) else to + path.suffix)
-        if target.exists() and not target.samefile(path):
-            raise Conflict(Problem(f"{self.name_of(target)} already exists.", "Choose another."))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        return path.rename(target)
+    def move(self, flow: str, to: str) -> Path:
+        path = self.existing(flow)
+        return move_flow(path, self.path(to if to.lower().endswith(SUFFIXES) else to + path.suffix))
 
     def discard(self, path: Path) -> Path:
         """Move the file to the trash folder, and say where."""

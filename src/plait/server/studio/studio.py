@@ -6,7 +6,6 @@ from pathlib import Path
 from plait.server.runs.hub import RunHub
 from plait.server.studio.documents import OpenFlow
 from plait.server.studio.folder import Folder
-from plait.server.studio.grants import move_grants
 from plait.store.database import database
 from plait.store.runs import RunSummary, list_runs
 
@@ -37,11 +36,7 @@ class Studio:
 
     def rename(self, flow: str, to: str) -> OpenFlow:
         with self._lock:
-            old = self.folder.existing(flow)
-            new = self.folder.move(old, to)
-            database().execute("UPDATE runs SET path = ? WHERE path = ?", (str(new), str(old)))
-            move_grants(old, new)
-            return self.open(str(new))
+            return self.open(str(self.folder.move(flow, to)))
 
     def close(self) -> None:
         self.closing = True

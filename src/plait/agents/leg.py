@@ -106,6 +106,8 @@ class Caller:
         if announcement:
             self._ctx.emit(announcement)
         await self.model.prepare(self._on_progress)
+        if self._ctx.run.journal.shared:
+            await self._ctx.run.journal.confirm()
         return counted(await self.model.stream(request, self._on_delta), self.model, self._sizer)
 
     def _pay_for(self, number: int, refusal: Reply, seconds: float) -> None:

@@ -10,6 +10,7 @@ from plait.engine.events import ToolEnd, ToolStart
 from plait.engine.permission import forget_answers, refusal
 from plait.engine.tool import Call, Tool, ToolOutput
 from plait.models.messages import Json
+from plait.store.database import StoreError
 from plait.support.errors import PlaitError, describe
 from plait.support.secrets import redact
 
@@ -27,6 +28,8 @@ async def call_tool(
         try:
             return _bounded(await tool.run(call))
         except (Exception, SystemExit) as error:
+            if isinstance(error, StoreError):  # No fault of the tool's, so it is not recorded.
+                ctx.run.journal.lose(error)
             return _bounded(ToolOutput(describe(error), is_error=True))
 
     def tell_end(output: ToolOutput, *, reused: bool) -> None:
@@ -50,6 +53,8 @@ async def call_tool(
         else:
             if not tool.repeatable:
                 await ctx.run.journal.record_start(call_id, durable=bool(tool.effects))
+            elif ctx.run.journal.shared:
+                await ctx.run.journal.confirm()
             output = await run()
         output.seconds = round(perf_counter() - began, 6)
         if not (tool.takes_steps and call_id in ctx.run.earlier_calls):

@@ -15,6 +15,7 @@ from plait.engine.steps import NOT_RECORDED, record, recorded, take_step
 from plait.engine.tool import Tool, delegation
 from plait.flow.graph import Graph
 from plait.models.messages import Usage
+from plait.store.database import StoreError
 from plait.support.errors import describe
 from plait.support.secrets import redact
 
@@ -157,6 +158,8 @@ class Context:
             self._end("failed", "", began, str(failure))
             raise
         except Exception as error:
+            if isinstance(error, StoreError):  # No fault of the node's, so it is not recorded.
+                self.run.journal.lose(error)
             cause = redact(describe(error))
             self._end("failed", "", began, cause)
             raise NodeFailed(self.name, cause) from error

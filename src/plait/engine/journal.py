@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 
 from plait.engine.events import Delta, Event
 from plait.store.database import Database, Statement, StoreError
-from plait.store.pages import Writer, page, read_pages
+from plait.store.pages import Writer, announcement, page, read_pages
 
 # A process that died may have shown deltas that it never wrote; their numbers are not reused.
 _SEQ_GAP_AFTER_CRASH = 1_000_000
@@ -64,11 +64,11 @@ class History(Struct):
             if step.state == "started":
                 self.starts[step.key] = self.starts.get(step.key, 0) + 1
 
-    def note_crash(self, started: float) -> None:
-        """The run's last process died. If the machine did too, the last writes may be lost."""
+    def note_crash(self, db: Database, started: float) -> None:
+        """The run's last process died. If the store's machine did too, writes may be lost."""
         self.crashed = True
         last_heard = self.events[-1].at if self.events else started
-        self.tail_in_doubt = last_heard < time.time() - time.monotonic()
+        self.tail_in_doubt = not db.shared and last_heard < time.time() - time.monotonic()
 
     @property
     def last_seq(self) -> int:
@@ -80,7 +80,12 @@ class Journal:
         self, writer: Writer, run_id: str, history: History, on_lost: Callable[[StoreError], None]
     ) -> None:
         self.history = history
-        self.lost = on_lost
+        self.error: StoreError | None = None
+        """Why a write was lost. Nothing is written after that, so the pages have no gap."""
+        self.shared = writer.db is not None and writer.db.shared
+        """Other machines follow the run in the store, and may take it over."""
+        self._on_lost = on_lost
+        self._confirming = False
         self._run_id = run_id
         self._writer = writer
         self._page = history.pages
@@ -110,6 +115,16 @@ class Journal:
         self._steps.append(Step(key, "", "started"))
         await self._writer.written(self, durable=durable)
 
+    async def confirm(self) -> None:
+        """Return once a page has been written: a takeover would have used up its number."""
+        self._confirming = True
+        await self._writer.written(self, durable=False)
+
+    def lose(self, error: StoreError) -> None:
+        if self.error is None:
+            self.error = error
+            self._on_lost(error)
+
     def doubt(self, key: str) -> None:
         """If a power cut may have taken this step's start from the journal, assume it began."""
         if self._tail_in_doubt:
@@ -121,7 +136,10 @@ class Journal:
         self._writer.soon(self)
 
     def note(self, event: Event) -> None:
-        """Keep an event. An activation's deltas wait for its next event, and are kept as one."""
+        """Keep an event. An activation's deltas wait for its next event, and are kept as one.
+
+        On a shared store they wait only for the next page, where other servers can read them.
+        """
         if type(event) is Delta:
             deltas = self._deltas.setdefault(event.path, [])
             if not deltas or deltas[-1].kind == event.kind:
@@ -146,10 +164,16 @@ class Journal:
 
     def take(self) -> list[Statement]:
         statements, self._statements = self._statements, []
-        if self._steps or self._events:
+        if self.error:
+            return []
+        if self.shared:
+            self._events, self._deltas = self.unwritten(), {}
+        if self._steps or self._events or self._confirming:
             steps, events = encode(self._steps), encode(self._events)
             statements.append(page(self._run_id, self._page, steps, events))
-            self._steps, self._events = [], []
+            if self.shared:
+                statements.append(announcement(self._run_id))
+            self._steps, self._events, self._confirming = [], [], False
             self._page += 1
         return statements
 

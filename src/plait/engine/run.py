@@ -23,8 +23,8 @@ from plait.engine.result import Result
 from plait.engine.scheduler import Schedule
 from plait.engine.sparks import Errand
 from plait.flow.bundle import Bundle
-from plait.store import runs, sessions, sparks, stops
-from plait.store.database import database
+from plait.store import drivers, runs, sessions, sparks, stops
+from plait.store.database import StoreError, database
 from plait.store.pages import Writer, writer
 from plait.support.errors import describe, shorten
 
@@ -47,7 +47,9 @@ class Run:
         answers: Mapping[str, Decision] | None = None,
         inherited: Sequence[Step] = (),
         playback: Playback | None = None,
+        claimed: History | None = None,
     ) -> None:
+        """`claimed` is the history of the run that is `resuming`, if the caller has taken it."""
         self.id = resuming or (playback.run_id if playback else os.urandom(8).hex())
         self.playback = playback
         self.bundle = bundle
@@ -68,12 +70,18 @@ class Run:
         self._driving = False
         self._summary = self._summarise()
         self._credits = None if playback else credits_of(options.account)
-        self.journal = self._open_journal(resuming is not None)
+        self._lease: str | None = None
+        try:
+            self.journal = self._open_journal(resuming is not None, claimed)
+            self._recall(self.journal.history)
+            self.budget = self._open_budget(resuming is not None)
+        except StoreError:
+            self._give_up()
+            raise
         if inherited:
             self.journal.inherit(inherited)
-        self._recall(self.journal.history)
-        self.budget = self._open_budget(resuming is not None)
-        self._task = asyncio.create_task(self._drive(resuming is not None))
+        resumed = resuming is not None and (claimed is None or bool(claimed.events))
+        self._task = asyncio.create_task(self._drive(resumed))
         _under_way.add(self._task)
         self._task.add_done_callback(_under_way.discard)
 
@@ -152,22 +160,31 @@ class Run:
             self.id, "running", None, name, path, message, time.time(), None, 0, 0, None
         )
 
-    def _open_journal(self, resuming: bool) -> Journal:
+    def _open_journal(self, resuming: bool, history: History | None) -> Journal:
         if self.playback:
             return Journal(Writer(None), self.id, History(), self._lose_journal)
-        db, options = database(), encode(self.options)
-        if resuming:
-            crashed = runs.claim(db, self.id, options)
-            history = History.read(db, self.id)
-            if crashed:
-                history.note_crash(self.options.started)
-        else:
-            db.commit(
-                runs.opening(db, self._summary, self.bundle.digest, self.bundle.encoded, options)
-            )
-            history = History()
+        db = self._db = database()
+        if history is None:
+            history = self._claim(resuming)
         stops.watch(db, self.id, self.stop)
         return Journal(writer(db), self.id, history, self._lose_journal)
+
+    def _claim(self, resuming: bool) -> History:
+        db, bundle, options = self._db, self.bundle, encode(self.options)
+        lease = self._lease = drivers.new_lease(db)
+        if not resuming:
+            db.commit(runs.opening(lease, self._summary, bundle.digest, bundle.encoded, options))
+            return History()
+        crashed = runs.claim(db, self.id, lease, options)
+        history = History.read(db, self.id)
+        if crashed:
+            history.note_crash(db, self.options.started)
+        return history
+
+    def _give_up(self) -> None:
+        stops.unwatch(self.id)
+        if self._lease:
+            drivers.give_up(self._db, self.id, self._lease)
 
     def _open_budget(self, resuming: bool) -> Ceiling | None:
         if self.options.budget is None:
@@ -238,6 +255,8 @@ class Run:
         answered = self.turns and status in ("done", "limit") and not self._was_done
         turns = sessions.keeping(self.id, self.turns) if answered else ()
         self.journal.commit(runs.closing(summary), *turns)
+        if self.journal.error:
+            self._give_up()
         if self.ending == "failed":  # The commit itself may just have failed.
             end.status, end.reason, end.error = "failed", None, self._error
         self._publish(end)

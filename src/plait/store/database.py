@@ -1,71 +1,52 @@
-"""The connection to the store."""
+"""The connection to the store: SQLite in the home folder, or the PostgreSQL that is named."""
 
 import os
-import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from plait.store.migrate import migrate
-from plait.support.errors import PlaitError
-from plait.support.home import home, make_home
+from plait.support.errors import PlaitError, Refused
+from plait.support.home import home
 
 Statement = tuple[str, Sequence[Any]]
+"""SQL that both databases read, with `?` for each value."""
 
-_LOCK_WAIT_SECONDS = 30
+URL_VARIABLE = "PLAIT_DATABASE_URL"
+
+_SECONDS_BETWEEN_TRIES = 0.5
 _local = threading.local()
 
 
 class StoreError(PlaitError):
-    def __init__(self, path: Path, cause: Exception) -> None:
-        super().__init__(
-            f"Cannot use the store at {path}: {cause}. Check the disk's free space and the "
-            "folder's permissions, or set PLAIT_HOME to another folder."
-        )
+    pass
 
 
-class Database:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.path = folder / "plait.db"
+class StoreUnavailable(StoreError):
+    """The fault lies with no statement, and may pass. A write may or may not have been applied."""
+
+
+class Database(ABC):
+    shared = False
+    """Other machines use it too. Its commits are all durable."""
+
+    def __init__(self, place: Path | str) -> None:
+        self.place = place
         self.pid = os.getpid()
-        try:
-            make_home()
-            # Closing any handle on the file would drop this process's locks, so it is only created.
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            self._connection = sqlite3.connect(self.path, _LOCK_WAIT_SECONDS, isolation_level=None)
-            self._connection.execute("PRAGMA synchronous = NORMAL")
-            migrate(self._connection, self.path)
-        except (OSError, sqlite3.Error) as error:
-            raise StoreError(self.path, error) from error
 
+    @abstractmethod
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Run one statement and return its rows."""
-        try:
-            return self._connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise StoreError(self.path, error) from error
 
-    @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
-        """Holds the write lock. Never await inside it: the thread's runs share the connection.
+    @abstractmethod
+    def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
+        """No two run at once. Never await inside it: the thread's runs share the connection.
 
         Any commit survives a crash of the process; a durable one, a power cut too.
         """
-        if durable:
-            self.execute("PRAGMA synchronous = FULL")
-        try:
-            self.execute("BEGIN IMMEDIATE")
-            yield
-            self.execute("COMMIT")
-        finally:
-            if self._connection.in_transaction:
-                self._connection.rollback()
-            if durable:
-                self.execute("PRAGMA synchronous = NORMAL")
 
     def commit(self, statements: Sequence[Statement], *, durable: bool = False) -> None:
         """Apply all or none."""
@@ -76,11 +57,67 @@ class Database:
             for statement in statements:
                 self.execute(*statement)
 
+    @contextmanager
+    def a_turn(self) -> Iterator[None]:
+        """One transaction of a long job. The lock is then left free for as long as it was held."""
+        with self.transaction():
+            began = time.monotonic()
+            yield
+        time.sleep(time.monotonic() - began)
+
+    @abstractmethod
+    def this_process(self) -> str:
+        """A name for this process, which holds a lock that is freed however it dies."""
+
+    @abstractmethod
+    def holds_its_lock(self, process: str) -> bool: ...
+
+    @abstractmethod
+    def size(self) -> int:
+        """In bytes."""
+
+    @abstractmethod
+    def give_space_back(self) -> None:
+        """After rows were deleted. Other processes can go on writing meanwhile."""
+
 
 def database() -> Database:
     """This thread's connection to the user's store, which is created or upgraded as needed."""
-    folder = home()
+    place = os.environ.get(URL_VARIABLE) or home()
     current: Database | None = getattr(_local, "database", None)
-    if current is None or current.folder != folder or current.pid != os.getpid():
-        current = _local.database = Database(folder)
+    if current is None or current.place != place or current.pid != os.getpid():
+        current = _local.database = connect(place)
     return current
+
+
+def connect(place: Path | str) -> Database:
+    """`place` is a home folder, or the URL of a PostgreSQL database."""
+    if isinstance(place, Path):
+        from plait.store.sqlite import Sqlite
+
+        return Sqlite(place)
+    from importlib.util import find_spec
+
+    from plait.support.extras import missing_extra
+
+    if not find_spec("psycopg"):
+        raise Refused(missing_extra("cluster", URL_VARIABLE))
+    from plait.store.postgres import Postgres
+
+    return Postgres(place)
+
+
+def insist(db: Database, write: Callable[[Database], object]) -> None:
+    """Write now; or else in the background, once the store works again. It may happen twice."""
+
+    def keep_trying() -> None:
+        while True:
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+            with suppress(StoreError):
+                write(connect(db.place))
+                return
+
+    try:
+        write(db)
+    except StoreError:
+        threading.Thread(target=keep_trying, daemon=True).start()

@@ -1,44 +1,42 @@
-"""Which processes are alive. Each holds a file lock, which the system frees however it dies."""
+"""Who is at work: on a run, a spark or a model call. A driver is a process, or the workers."""
 
-import atexit
-import os
-from functools import cache
-from pathlib import Path
+from itertools import count
 
-from filelock import BaseFileLock, FileLock, Timeout
+from plait.store.database import Database, insist
 
-from plait.store.database import Database, StoreError
+WORKERS = "workers"
+"""They count as alive, because when one dies another takes over."""
+
+_NOBODY = "0-0"
+_leases = count()
+_given_up: set[str] = set()
 
 
 def this_driver(db: Database) -> str:
-    return _enlist(db.folder, db.pid)[0]
+    return db.this_process()
+
+
+def new_lease(db: Database) -> str:
+    """Names this process as the driver of one run, so that it can give up that run alone."""
+    return f"{db.this_process()}/{next(_leases)}"
+
+
+def give_up(db: Database, run_id: str, lease: str) -> None:
+    """Leave a run as if this process had died. Others can tell once the store takes a write."""
+
+    def release(db: Database) -> None:
+        sql = "UPDATE runs SET driver = ? WHERE id = ? AND driver = ?"
+        db.execute(sql, (_NOBODY, run_id, lease))
+        _given_up.discard(lease)
+
+    _given_up.add(lease)
+    insist(db, release)
 
 
 def is_alive(db: Database, driver: str) -> bool:
-    path = db.folder / "drivers" / driver
-    if not path.exists():
-        return False
-    try:
-        with FileLock(path, blocking=False):
-            path.unlink(missing_ok=True)
-    except Timeout:
-        return True
-    return False
+    process = driver.partition("/")[0]
+    return process == WORKERS or (driver not in _given_up and db.holds_its_lock(process))
 
 
-@cache
-def _enlist(folder: Path, pid: int) -> tuple[str, BaseFileLock]:
-    path = folder / "drivers" / f"{pid}-{os.urandom(6).hex()}"
-    lock = FileLock(path, thread_local=False)
-    try:
-        lock.acquire()
-    except OSError as error:
-        raise StoreError(path.parent, error) from error
-
-    @atexit.register
-    def leave() -> None:
-        if os.getpid() == pid:
-            lock.release()
-            path.unlink(missing_ok=True)
-
-    return path.name, lock
+def who_is(driver: str) -> str:
+    return "a worker" if driver.startswith(WORKERS) else f"process {driver.partition('-')[0]}"

@@ -4,22 +4,41 @@ import asyncio
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
-from plait.store.database import Database, Statement, StoreError
+from plait.store.database import Database, Statement, StoreError, StoreUnavailable
 
 # Events can be made again from the steps, so they may wait for company.
 _EVENT_DELAY_SECONDS = 0.05
 
+CHANNEL = "plait"
+"""On a shared store, the id of a run is sent here whenever there is news of it."""
+
 
 class Source(Protocol):
+    error: StoreError | None
+
     def take(self) -> list[Statement]:
         """Hand over what has not been written yet."""
 
-    def lost(self, error: StoreError) -> None:
-        """What was handed over could not be written."""
+    def lose(self, error: StoreError) -> None:
+        """What was handed over may not have been written."""
 
 
 def page(run_id: str, number: int, steps: bytes, events: bytes) -> Statement:
     return "INSERT INTO journal VALUES (?, ?, ?, ?)", (run_id, number, steps, events)
+
+
+def fence(db: Database, run_id: str) -> None:
+    """Use up the number of the next page, so that the run's last driver can write no more."""
+    sql = (
+        "INSERT INTO journal SELECT ?, COALESCE(MAX(page) + 1, 0), ?, ? FROM journal WHERE run = ? "
+        "ON CONFLICT DO NOTHING RETURNING page"
+    )
+    while not db.execute(sql, (run_id, b"[]", b"[]", run_id)):
+        pass  # That driver has just written it.
+
+
+def announcement(run_id: str) -> Statement:
+    return "SELECT pg_notify(?, ?)", (CHANNEL, run_id)
 
 
 def read_pages(db: Database, run_id: str, start: int = 0) -> list[tuple[bytes, bytes]]:
@@ -33,7 +52,7 @@ class Writer:
         """With no database, what is written is dropped."""
         self.db = db
         self._sources: dict[Source, None] = {}
-        self._waiting: list[asyncio.Future[None]] = []
+        self._waiting: list[tuple[Source, asyncio.Future[None]]] = []
         self._durable = False
         self._due_soon = False
         self._due_later = False
@@ -55,28 +74,37 @@ class Writer:
         """Return once all that `source` holds would survive a crash; if `durable`, a power cut."""
         self.soon(source)
         self._durable |= durable
-        self._waiting.append(written := asyncio.get_running_loop().create_future())
+        written = asyncio.get_running_loop().create_future()
+        self._waiting.append((source, written))
         await written
 
     def flush(self) -> None:
         sources, waiting, durable = self._sources, self._waiting, self._durable
         self._sources, self._waiting, self._durable, self._due_soon = {}, [], False, False
-        try:
-            statements = [statement for source in sources for statement in source.take()]
-            if statements and self.db:
-                self.db.commit(statements, durable=durable)
-        except StoreError as error:
-            for source in sources:
-                source.lost(error)
-            for written in waiting:
+        parts = [(source, statements) for source in sources if (statements := source.take())]
+        if parts and self.db:
+            _commit(self.db, parts, durable)
+        for source, written in waiting:
+            if source.error:
                 written.cancel()
-        for written in waiting:
-            if not written.done():
+            elif not written.done():
                 written.set_result(None)
 
     def _on_timer(self) -> None:
         self._due_later = False
         self.flush()
+
+
+def _commit(db: Database, parts: list[tuple[Source, list[Statement]]], durable: bool) -> None:
+    try:
+        db.commit([each for _, statements in parts for each in statements], durable=durable)
+    except StoreError as error:
+        if len(parts) == 1 or isinstance(error, StoreUnavailable):
+            for source, _ in parts:
+                source.lose(error)
+        else:  # The fault may be one run's alone.
+            for part in parts:
+                _commit(db, [part], durable)
 
 
 _writers: WeakKeyDictionary[asyncio.AbstractEventLoop, Writer] = WeakKeyDictionary()

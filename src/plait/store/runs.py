@@ -5,7 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from plait.store.database import Database, Statement
-from plait.store.drivers import is_alive, this_driver
+from plait.store.drivers import is_alive, who_is
+from plait.store.pages import fence
 from plait.store.stops import withdraw_stop
 from plait.support.errors import Problem, Refused, shorten
 
@@ -32,9 +33,9 @@ class RunSummary(Struct):
 
 
 def opening(
-    db: Database, run: RunSummary, digest: str, sources: bytes, options: bytes
+    driver: str, run: RunSummary, digest: str, sources: bytes, options: bytes
 ) -> list[Statement]:
-    values = (run.run, run.path, run.name, digest, run.message, run.started, this_driver(db))
+    values = (run.run, run.path, run.name, digest, run.message, run.started, driver)
     return [
         ("INSERT INTO flows VALUES (?, ?) ON CONFLICT DO NOTHING", (digest, sources)),
         (
@@ -54,19 +55,21 @@ def closing(run: RunSummary) -> Statement:
     )
 
 
-def claim(db: Database, run_id: str, options: bytes) -> bool:
+def claim(db: Database, run_id: str, lease: str, options: bytes) -> bool:
     """Become the one process that drives this run. Returns whether the last one died at it."""
     with db.transaction(durable=True):
         find_run(db, run_id)  # It may just have been pruned.
         [(driver,)] = db.execute("SELECT driver FROM runs WHERE id = ?", (run_id,))
         if driver and is_alive(db, driver):
-            cause = f"Run {run_id} is being driven by process {driver.partition('-')[0]}."
+            cause = f"Run {run_id} is being driven by {who_is(driver)}."
             raise Refused(Problem(cause, "Wait for it to end, or stop it first."))
+        if driver and db.shared:  # It may only have lost its connection.
+            fence(db, run_id)
         withdraw_stop(db, run_id)
         db.execute(
             "UPDATE runs SET driver = ?, status = 'running', ended = NULL, options = ? "
             "WHERE id = ?",
-            (this_driver(db), options, run_id),
+            (lease, options, run_id),
         )
     return driver is not None
 

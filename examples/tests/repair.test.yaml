@@ -52,7 +52,7 @@ calls:
       AssertionError: 2000 != 1900
 
       ----------------------------------------------------------------------
-      Ran 3 tests in 0.003s
+      Ran 3 tests in 0.000s
 
       FAILED (failures=1)
       [Exit code 1.]

@@ -14,7 +14,7 @@ calls:
 
         Current date and time: Monday 2030-01-07 09:00 (UTC).
       messages:
-        - user: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+        - user: What is 408 times 1.35?
       tools:
         - name: accountant
           description: Answers questions about costs and quantities.

@@ -1,6 +1,6 @@
 """Records the examples' kept tests on a scripted model: python -m tests.testing.examples [NAME…]
 
-To cover a new example, add its script here and run that. A script maps the start of each agent's
+To cover a new example, add its script here and run that. A script maps some words of each agent's
 prompt to that agent's replies, in order, or to a function of the request.
 """
 
@@ -21,7 +21,20 @@ SLOGANS = {
     "socks": "Warm feet for the long way round.",
 }
 NOTICE = "The library closes at 6 pm on Friday."
+
+
+def juniper(request):
+    if "background" not in request.tools:  # She is the spark.
+        return "Soup, pasta, omelettes, curry, fish pie, pizza and a roast come to 84 euros."
+    if request.results:
+        return "I am working it out in the background, and will tell you next time."
+    return call("background", task="Plan a week's meals for four on 90 euros.")
+
+
 SCRIPTS = {
+    "assistant": {
+        "Answer": [call("memory_save", text="Their cat is called Biscuit."), "Noted: Biscuit."]
+    },
     "batch": {"Reply": lambda request: next(v for k, v in SLOGANS.items() if k in request.user)},
     "calculator": {
         "Never": [call("calculator", expression="1234 * 5678"), "1234 times 5678 is 7,006,652."]
@@ -45,16 +58,24 @@ SCRIPTS = {
         ],
         "Weigh": ["Yes, but start small. Offer collection only. Review the fees in three months."],
     },
+    "sparks": {"Juniper": juniper},
     "team": {
         "Pass": [
             call("accountant", message="What do 17 crates of 24 bottles cost at 1.35 a bottle?"),
             "The 17 crates cost 550.80.",
         ],
-        "Answer": [call("calculator", expression="17 * 24 * 1.35"), "They cost 550.80."],
+        "Answer briefly": [call("calculator", expression="17 * 24 * 1.35"), "They cost 550.80."],
     },
     "triage": {
         "Classify": [json.dumps({"topic": "billing", "request": "They were charged twice."})],
         "You are the billing": ["We are sorry about the double charge. We will refund one today."],
+    },
+    "two-characters": {
+        "You know nothing": [
+            call("captain", message="When does the next ship sail for Lisbon?"),
+            "The captain says Friday at dawn, dear, and it is twelve crowns.",
+        ],
+        "The Petrel sails": ["Friday at dawn, twelve crowns."],
     },
     "writer-critic": {
         "Write": [NOTICE, f"{NOTICE} Please return your books before then."],
@@ -65,6 +86,7 @@ FLAGS = {
     "documents": ["--project", "."],
     "repair": ["--project", "repair", "--allow", "write,execute"],
 }
+SETTINGS = {"sparks": "session: kitchen\n"}
 BLANK = """\
 # The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
 plait_test: 1
@@ -77,10 +99,10 @@ def record(name, scratch, model):
     """In a copy of the examples, as some of them change files."""
     folder = shutil.copytree(ROOT / "examples", scratch / name)
     test = Path("tests", f"{name}.test.yaml")
-    (folder / test).write_text(BLANK.format(name=name))
+    (folder / test).write_text(BLANK.format(name=name) + SETTINGS.get(name, ""))
 
     def respond(request):
-        script = next(v for k, v in SCRIPTS[name].items() if request.system.startswith(k))
+        script = next(v for k, v in SCRIPTS[name].items() if k in request.system)
         return script(request) if callable(script) else script.pop(0)
 
     model.respond = respond

@@ -37,7 +37,8 @@ class Asked(Struct):
     """A step that the flow came to."""
 
     key: str
-    kind: type
+    kind: Any
+    """The type of its result."""
     given: Any
     step: Step | None
     """What the recording holds for it."""

@@ -3,8 +3,11 @@
 import os
 from pathlib import Path
 
+from msgspec import structs
+
 from plait.api.options import RunOptions
 from plait.api.tracing import traced
+from plait.engine.journal import fingerprint
 from plait.engine.preflight import message_problems, setup_problems
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
@@ -13,11 +16,22 @@ from plait.testing.kept import Kept
 
 
 def start_again(kept: Kept, path: Path, bundle: Bundle, given: RunOptions) -> Run:
-    """The test gives the message and the date. Permissions and the project come from `given`."""
+    """The test gives the message, the date, and what agents knew beforehand, such as history.
+
+    Permissions and the project come from `given` alone.
+    """
     chosen = {name: value for name, value in given.items() if value is not None}
-    if kept.session:  # A test must neither read nor extend somebody's real conversation.
-        chosen["session"] = f"test-{os.urandom(6).hex()}"
-    options = kept.options(bundle, kept.files(path), **chosen)
+    options = kept.options(bundle, kept.files(path), account=scratch_account(), **chosen)
     if problems := message_problems(bundle, options) + setup_problems(bundle, options):
         raise Refused(*problems)
-    return traced(Run(bundle, options))
+    known = [
+        structs.replace(call.as_step(), fingerprint=fingerprint(call.given), state="inherited")
+        for call in kept.calls or ()
+        if "/context/" in call.at and not call.unfinished
+    ]
+    return traced(Run(bundle, options, inherited=known))
+
+
+def scratch_account() -> str:
+    """So that a test neither reads nor adds to anybody's sessions and memories."""
+    return f"test-{os.urandom(6).hex()}"

@@ -12,7 +12,8 @@ from plait.engine.outcome import Decision, Reason
 from plait.engine.playback import RAISED, Asked, Raised
 from plait.models.messages import Attachment, Json, Message, Part, Reply, Text, ToolCall, Usage
 from plait.support.jsontext import NotJson, decode
-from plait.testing.requests import RequestView, attachment_name
+from plait.testing.requests import RequestView
+from plait.testing.turns import Row, attachment_name, messages_of, rows_of
 
 _QUESTION = ("sent", "tool", "arguments", "asked", "given")
 
@@ -50,6 +51,10 @@ class Call(Struct, kw_only=True, omit_defaults=True):
     approved: bool | None = None
     text: str | None = None
 
+    # A session's earlier turns.
+    history: list[list[Row]] | None = None
+    turns_that_fit: int | None = None
+
     # Any other step.
     given: Any = None
     value: Any = None
@@ -72,7 +77,8 @@ class Call(Struct, kw_only=True, omit_defaults=True):
 
     def _answer(self) -> Any:
         if self.sent is not None:
-            usage = Usage(*[*self.tokens, 0, 0][:2], cost_usd=self.cost_usd)  # type: ignore[misc]
+            tokens_in, tokens_out, *_ = *self.tokens, 0, 0
+            usage = Usage(tokens_in, tokens_out, self.cost_usd)
             reply = Reply(self._message(), usage, cut_off=bool(self.cut_off))
             reply.model = self.answered_by
             return Leg(reply, 0, self.cut_off, self.budget)
@@ -80,6 +86,10 @@ class Call(Struct, kw_only=True, omit_defaults=True):
             files = tuple(Attachment("", b"", name) for name in self.attachments)
             failed = self.error is not None
             return ToolOutput(self.error or self.result, failed, files)
+        if self.history is not None:
+            return [messages_of(turn, str(number)) for number, turn in enumerate(self.history)]
+        if self.turns_that_fit is not None:
+            return self.turns_that_fit
         return self.value if self.asked is None else Decision(bool(self.approved), self.text)
 
     def _message(self) -> Message:
@@ -101,7 +111,7 @@ def with_question(call: Call, asked: Asked, view: RequestView) -> Call:
         call.tool, call.arguments = given
     elif asked.kind is Decision:
         call.asked = {"tool": given[0], **given[1]} if given[0] else given[1]
-    else:
+    elif not _is_window(asked):  # The leg after it shows any change more plainly.
         call.given = given
     return call
 
@@ -124,11 +134,20 @@ def answer_of(asked: Asked) -> Call:
     elif asked.kind is Decision:
         decision = msgspec.json.decode(step.result, type=Decision)
         call.asked, call.approved, call.text = {}, decision.approved, decision.text
+    elif asked.kind == list[list[Message]]:
+        turns = msgspec.json.decode(step.result)
+        call.history = [[row for message in turn for row in rows_of(message)] for turn in turns]
+    elif _is_window(asked):
+        call.turns_that_fit = msgspec.json.decode(step.result)
     else:
         call.value = msgspec.json.decode(step.result)
         if asked.key.endswith("/steps"):
             call.value = [row | {"seconds": 0} if "seconds" in row else row for row in call.value]
     return call
+
+
+def _is_window(asked: Asked) -> bool:
+    return asked.kind is int and asked.key.endswith("/window")
 
 
 def _take_reply(call: Call, leg: Leg) -> None:

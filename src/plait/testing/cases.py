@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from plait.nodes.items import BadRow, split_items
-from plait.support.errors import PlaitError, Problem, Refused
+from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
 from plait.support.jsontext import NotJson, decode
 from plait.support.yaml import Document, conform, parse, read_text
 from plait.testing.expectations import Expect
@@ -65,7 +65,11 @@ def _from_records(records: list[tuple[Document, str | None]]) -> Cases:
     cases = []
     problems: dict[str, Problem] = {}
     for document, label in records:
-        if not document.problems and (case := conform(document, (), document.data, Case)):
+        for key in () if document.problems else document.data:
+            if key not in Case.__struct_fields__:
+                remedy = f"{suggest(key, Case.__struct_fields__)} Free text goes under 'notes'."
+                document.report((), f"A case has no '{shorten(key)}'.", remedy)
+        if not document.problems and (case := conform(document, (), document.data, Case, "case")):
             case.check(document, ())
             cases.append(case)
         for found in document.problems:  # A misspelt column is told once, not on every row.

@@ -38,7 +38,7 @@ class Expect(Struct, kw_only=True, omit_defaults=True):
     """The whole result, exactly."""
     equals: str | None = None
     """The whole result, in any letter case and without the space around it."""
-    contains: list[str] = []
+    contains: str | list[str] = []
     pattern: str | None = None
     schema: dict[str, Any] | None = None
     tools: list[str] | None = None
@@ -83,7 +83,8 @@ class Expect(Struct, kw_only=True, omit_defaults=True):
                 yield f"'{name}' is not as expected (- expected, + now):\n{lines}"
 
     def _faults(self, text: str, tools: ToolsUsed) -> Iterator[str]:
-        wanted = [(f"contain '{shorten(each)}'", Route(contains=each)) for each in self.contains]
+        parts = [self.contains] if isinstance(self.contains, str) else self.contains
+        wanted = [(f"contain '{shorten(each)}'", Route(contains=each)) for each in parts]
         if self.equals is not None:
             wanted.append((f"equal '{shorten(self.equals, 200)}'", Route(equals=self.equals)))
         if self.pattern is not None:

@@ -26,6 +26,7 @@ from plait.testing.finding import is_kept_test
 from plait.testing.kept import FORMAT, Kept, kept_text, read_kept
 from plait.testing.offline import Rehearsal, faults_of
 from plait.testing.privacy import Scrubber
+from plait.testing.turns import Row, rows_of
 
 
 def keep(
@@ -47,13 +48,15 @@ def keep(
     copies = _copies(options.attachments, path, scrubber)
     if not overwrite and (taken := [file for file in copies if file.exists()]):
         raise Refused(Problem(f"{taken[0]} already exists.", "Choose another name for the test."))
+    said = [row for each in options.conversation for row in rows_of(msgspec.to_builtins(each))]
     kept = Kept(
         plait_test=FORMAT,
-        flow=Path(os.path.relpath(bundle.sources.path or "", path.parent.resolve())).as_posix(),
+        flow=Path(os.path.relpath(_place(stored, bundle), path.parent.resolve())).as_posix(),
         message=scrubber.scrub(options.message),
         attach=[file.relative_to(path.parent).as_posix() for file in copies],
+        conversation=msgspec.convert(scrubber.scrub(msgspec.to_builtins(said)), list[Row]),
         model=options.model,
-        session=options.session,
+        session=scrubber.scrub(options.session),
         budget=options.budget,
         timezone=options.timezone,
         expect=Expect(result="", tools=[]),
@@ -68,11 +71,13 @@ def keep(
 
 def keep_again(stored: StoredRun, kept: Kept, path: Path) -> None:
     """Put a new run into a test's file. Raises `Refused` if it fails what a person wrote there."""
-    status, options = stored.summary().status, stored.beginnings()[1]
+    summary, options = stored.summary(), stored.beginnings()[1]
+    status = summary.status
     if status not in ("done", kept.expect.status):
         remedy = f"If that is what it should test, set 'status: {status}' under 'expect'."
         raise Refused(Problem(f"The new run ends {status}.", remedy))
-    kept = structs.replace(kept, model=options.model, budget=options.budget)
+    budget = options.budget if summary.reason == "budget" else kept.budget
+    kept = structs.replace(kept, model=options.model, budget=budget)
     if kept.calls is None and kept.expect == Expect():
         kept.expect = Expect(result="", tools=[])
     text = _transcribe(stored, kept, list(options.attachments), path, read_text(path))
@@ -84,6 +89,9 @@ def _beginnings(stored: StoredRun) -> tuple[Bundle, Options]:
         cause = f"Run {stored.id} did not finish: its status is {status}."
         raise Refused(Problem(cause, f"Finish it with `plait resume {stored.id}`."))
     bundle, options = stored.beginnings()
+    if options.spark:
+        remedy = f"Keep the run that started it: {options.spark.parent}."
+        raise Refused(Problem(f"Run {stored.id} is a spark.", remedy))
     if bundle.sources.path is None:
         remedy = "Save it with flow.save(path), and run plait.load(path)."
         raise Refused(Problem("A test names a flow file, and this flow was built in code.", remedy))
@@ -91,6 +99,12 @@ def _beginnings(stored: StoredRun) -> tuple[Bundle, Options]:
         remedy = "If it used Python functions, name them with --tools MODULE:NAME."
         raise Refused(*bundle.errors, Problem("The run's flow cannot be loaded.", remedy))
     return bundle, options
+
+
+def _place(stored: StoredRun, bundle: Bundle) -> Path:
+    """Where the flow is now, if it has been moved since the run."""
+    listed = Path(stored.summary().path or "")
+    return listed if listed.is_absolute() else Path(bundle.sources.path or "")
 
 
 def _transcribe(

@@ -18,6 +18,7 @@ from plait.support.yaml import Document, conform, dump, parse, read_text
 from plait.support.yaml.edit import rewrite
 from plait.testing.calls import Call
 from plait.testing.expectations import Expect
+from plait.testing.turns import Row, messages_of
 
 T = TypeVar("T")
 
@@ -31,6 +32,8 @@ class Kept(Struct, kw_only=True, omit_defaults=True):
     """Relative to this file."""
     message: str | None = None
     attach: list[str] = []
+    conversation: list[Row] = []
+    """Earlier turns that the caller brought."""
     model: str | None = None
     session: str | None = None
     budget: Annotated[float, Meta(ge=0)] | None = None
@@ -50,6 +53,7 @@ class Kept(Struct, kw_only=True, omit_defaults=True):
         options = read_options(message, given, problems)
         if problems:
             raise Refused(*problems)
+        options.conversation = tuple(messages_of(self.conversation))
         if self.date:
             options.started = _moment(self.date, self.timezone)
         return options
@@ -106,9 +110,16 @@ def kept_text(kept: Kept, earlier: str | None = None) -> str:
     data = msgspec.to_builtins(kept)
     data["expect"] = {"status": kept.expect.status} | data.pop("expect", {})
     calls = [dump({"calls": [call]}).removeprefix("calls:\n") for call in data.pop("calls")]
-    head = _HEADING + dump(data) if earlier is None else rewrite(earlier, data)
+    head = rewrite(earlier, _like(parse(earlier).data, data)) if earlier else _HEADING + dump(data)
     head += "" if head.endswith("\n") else "\n"
     return head + ("calls:\n" + "\n".join(calls) if calls else "calls: []\n")
+
+
+def _like(earlier: Any, data: Any) -> Any:
+    """`data` in the order that a person gave it, so that no line moves away from its comment."""
+    if not (isinstance(earlier, dict) and isinstance(data, dict)):
+        return data
+    return {key: _like(earlier.get(key), data[key]) for key in earlier | data if key in data}
 
 
 def _moment(date: str, zone: str) -> float:

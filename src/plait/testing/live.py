@@ -16,6 +16,7 @@ from plait.engine.result import Result
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
 from plait.support.errors import Problem, Refused, shorten
+from plait.testing.again import scratch_account
 from plait.testing.cases import Case, read_cases
 from plait.testing.expectations import ToolsUsed
 from plait.testing.judge import exhibit, judge_by, objections
@@ -124,7 +125,9 @@ class Evaluation:
 
     async def _try(self, trial: Trial, meter: _Meter) -> Verdict:
         case, tools, began = trial.case, ToolsUsed(), perf_counter()
-        given = self.given | RunOptions(model=trial.model, budget=meter.left)
+        given = self.given | RunOptions(
+            model=trial.model, budget=meter.left, account=scratch_account()
+        )
         result = await meter.run(lambda: launch(trial.bundle, case.message, given), tools)
         faults = case.unmet(result, tools) + _overspent(case, meter)
         verdict = Verdict(str(trial.file), faults, perf_counter() - began, case=trial.name)

@@ -14,6 +14,8 @@ from plait.support.home import home
 from plait.support.secrets import protect, redact
 
 _SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+# As in POSTGRES_PASSWORD=postgres. Hiding it would garble every mention of the word.
+_ORDINARY_WORD = re.compile(r"[a-z]{1,10}")
 
 
 class Scrubber:
@@ -38,7 +40,7 @@ class Scrubber:
 def _learn_secrets() -> None:
     """A run hides only the secrets that it used, and only in what tools return."""
     for name, value in os.environ.items():
-        if _SECRET_VARIABLE.search(name):
+        if _SECRET_VARIABLE.search(name) and not _ORDINARY_WORD.fullmatch(value):
             protect(value.strip())
     for credential in list_credentials():
         read_secret(credential.name)

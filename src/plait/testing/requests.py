@@ -4,10 +4,13 @@ import re
 from collections.abc import Container
 from typing import Any
 
+import msgspec
+
 from plait.agents.toolbox import STOP_FEEDBACK
 from plait.engine.tool import delegation
 from plait.flow.graph import Graph
 from plait.models.messages import Json
+from plait.testing.turns import Row, rows_of
 from plait.tools.base import ToolNode
 
 _LEG = re.compile(r"(.*)/leg/(\d+)")
@@ -37,20 +40,11 @@ class RequestView:
         return sent
 
     def _rows(self, key: str, message: Json) -> list[Json]:
-        rows: list[Json] = []
-        for place, part in enumerate(message["parts"], 1):
-            match part["type"]:
-                case "text":
-                    rows.append({message["role"]: part["text"]})
-                case "attachment":
-                    rows.append({"attachment": attachment_name(part)})
-                case "tool_call":
-                    rows.append({"call_to": part["name"], "arguments": part["arguments"]})
-                case "tool_result":
-                    rows.append({"result_of": part["name"]})
-                    if not self._is_recorded(key, place):
-                        rows[-1]["error" if part.get("is_error") else "text"] = part["text"]
-        return rows
+        rows = [
+            Row(result_of=row.result_of) if row.result_of and self._is_recorded(key, place) else row
+            for place, row in enumerate(rows_of(message), 1)
+        ]
+        return list(msgspec.to_builtins(rows))
 
     def _is_recorded(self, key: str, place: int) -> bool:
         """Whether a result stands in the file already, as the answer to its own call."""
@@ -64,7 +58,3 @@ class RequestView:
                 own = description.removeprefix(wording).strip()
                 return {"name": spec["name"], "description": own} if own else spec["name"]
         return {"name": spec["name"], "description": description, "parameters": parameters}
-
-
-def attachment_name(attachment: Json) -> str:
-    return str(attachment.get("name") or attachment["media_type"])

@@ -120,3 +120,13 @@ def test_a_sub_agents_failure_goes_back_to_its_lead(model):
     model.script(call("helper", message="Dig"), fail(400, "No good"), "It failed.")
     assert plait.agent(tools=[plait.agent(name="helper")]).run("Go").status == "done"
     assert "No good" in model.requests[2].results[0]
+
+
+async def test_a_window_on_a_port_is_shown_its_value_and_changes_nothing(model):
+    model.script("Not JSON.")
+    flow = start().add("a", "agent").add("w", "text_output").add("x", "text_output")
+    events = [
+        event async for event in flow.wire("ask -> a.usage -> w").wire("a.data -> x").stream()
+    ]
+    assert (events[-1].status, events[-1].text) == ("done", "Not JSON.")
+    assert list(events[-2].ports) == ["usage"] and '"input_tokens": 10' in events[-2].ports["usage"]

@@ -16,7 +16,7 @@ async def report(
     ctx: Context, output: Output, inputs: Inputs, legs: list[Leg], activity: list[Activity]
 ) -> None:
     wired = {wire.source_port for wire in ctx.graph.wires_from(ctx.node_id)} - {"text", "error"}
-    if not wired:
+    if not wired and ctx.node_id not in ctx.graph.watched_ports:
         return
     ports = output.ports = output.ports or {}
     ports["message"] = {"role": "assistant", "content": output.text}
@@ -28,10 +28,11 @@ async def report(
         except NotJson:
             cause = "The 'data' port is wired, but the answer is not JSON. Set 'output_schema'."
             raise PlaitError(cause) from None
+    ports["steps"] = _steps(inputs.briefing, legs, activity, output.text)
     if "steps" in wired:
 
         async def steps() -> Any:
-            return _steps(inputs.briefing, legs, activity, output.text)
+            return ports["steps"]
 
         # A sub-agent's timing differs when it is replayed, so the report is recorded as it was.
         ports["steps"] = await ctx.step("steps", steps, list, (inputs.briefing, output.text))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec import Struct
 
 from plait.engine.branches import Branches
-from plait.engine.data import Inputs, Output, Piece
+from plait.engine.data import Inputs, Output, Piece, as_text
 from plait.engine.events import Event, NodeEnd, NodeStart
 from plait.engine.outcome import NodeFailed, NodeStatus, Reason
 from plait.engine.steps import NOT_RECORDED, record, recorded, take_step
@@ -165,7 +165,7 @@ class Context:
             raise NodeFailed(self.name, cause) from error
         if isinstance(output, str):
             output = Output(output)
-        self._end("limit" if self.limit else "done", output.text, began)
+        self._end("limit" if self.limit else "done", output.text, began, ports=self._shown(output))
         return output
 
     async def attempt(self, inputs: Inputs) -> Output | NodeFailed:
@@ -198,6 +198,11 @@ class Context:
         if not (earlier and earlier.status in ("done", "limit")):
             self._announce()
 
+    def _shown(self, output: Output) -> dict[str, str] | None:
+        if not output.ports or not (watched := self.graph.watched_ports.get(self.node_id)):
+            return None
+        return {port: as_text(value) for port, value in output.ports.items() if port in watched}
+
     def _announce(self) -> None:
         if self.parent and self.parent._unannounced:
             self.parent._announce()
@@ -205,10 +210,17 @@ class Context:
         if start:
             self.emit(start)
 
-    def _end(self, status: NodeStatus, text: str, began: float, error: str | None = None) -> None:
+    def _end(
+        self,
+        status: NodeStatus,
+        text: str,
+        began: float,
+        error: str | None = None,
+        ports: dict[str, str] | None = None,
+    ) -> None:
         if self._unannounced and (earlier := self.run.earlier_ends.get(self.path)):
             cut_short = status in ("stopped", "waiting")
             if cut_short or (earlier.status, earlier.text) == (status, text):
                 return
         reason = self.limit if status == "limit" else None
-        self.emit(NodeEnd(status, text, perf_counter() - began, self.usage, reason, error))
+        self.emit(NodeEnd(status, text, perf_counter() - began, self.usage, reason, error, ports))

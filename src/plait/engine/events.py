@@ -60,6 +60,8 @@ class NodeEnd(BaseEvent, tag="node_end"):
     usage: Usage | None = None
     reason: Reason | None = None
     error: str | None = None
+    ports: dict[str, str] | None = None
+    """As text, what left by the other ports that a window watches."""
 
 
 class AgenticStart(BaseEvent, tag="agentic_start"):

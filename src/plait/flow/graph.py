@@ -60,6 +60,15 @@ class Graph:
     def wired_ports(self) -> set[tuple[str, str]]:
         return {(wire.source, wire.source_port) for wire in self.wires}
 
+    @cached_property
+    def watched_ports(self) -> dict[str, set[str]]:
+        """For each node, the ports other than `text` that a window shows."""
+        watched: dict[str, set[str]] = {}
+        for wire in self.wires:
+            if self.nodes[wire.target].role == "window" and wire.source_port not in ("text", ""):
+                watched.setdefault(wire.source, set()).add(wire.source_port)
+        return watched
+
     def wires_into(self, node_id: str) -> Sequence[Wire]:
         return self._data_wires[0].get(node_id, ())
 

@@ -630,6 +630,8 @@ export interface NodeEnd {
   usage?: Usage | null;
   reason?: Reason | null;
   error?: string | null;
+  /** As text, what left by the other ports that a window watches. */
+  ports?: Record<string, string> | null;
   seq: number;
   /** Seconds since the Unix epoch. */
   at: number;

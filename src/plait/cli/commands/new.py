@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ from plait.support.errors import Problem, Refused, suggest
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 def new(template: str | None, path: Path | None) -> None:
     """Start a flow from an example. With no TEMPLATE, list them."""
+    from plait.flow.bundle import load_file
     from plait.flow.examples import copy_example, examples
 
     offered = examples()
@@ -23,4 +25,8 @@ def new(template: str | None, path: Path | None) -> None:
     if name not in offered:
         raise Refused(Problem(f"There is no template '{template}'.", suggest(name, offered)))
     written = copy_example(offered[name], path or Path(f"{name}.yaml"))
-    click.echo(f"Wrote {', '.join(map(str, written))}. Run it with: plait run {written[0]}")
+    flow = written[0]
+    command = ["plait", "run", str(flow)]
+    if any(graph.node(id).needs_project for graph, id in load_file(flow).with_setup):
+        command += ["--project", str(flow.parent)]
+    click.echo(f"Wrote {', '.join(map(str, written))}. Run it with: {shlex.join(command)}")

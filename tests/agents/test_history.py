@@ -155,6 +155,21 @@ def test_history_that_overflows_the_context_loses_its_oldest_whole_turns(model, 
     assert seen == [messages[5], "ok", messages[6], "ok", messages[7]]
 
 
+def test_a_request_refused_as_too_long_is_sent_again_with_less_history(echo):
+    flow = plait.agent(name="f", tools=["calculator"], max_steps=1)
+    for message in "abcd":
+        flow.run(message, session="s")
+    too_long, asking = fail(400, "Over the context length."), call("calculator", expression="1")
+    echo.script(too_long, asking, asking, too_long, "Fits.")
+    result = flow.run("e", session="s")
+    users = [[m["content"] for m in r.messages if m["role"] == "user"] for r in echo.requests[4:]]
+    assert list(map("".join, users)) == ["abcde", "cde", "cde", "cde", "de"]
+    assert plait.find_run(result.run).replay().text == "Fits."
+    assert state.read_session("f", "s")[-1].input == "e"
+    echo.respond = lambda request: too_long
+    assert flow.run("f", session="s").status == "failed"
+
+
 def test_a_long_session_never_uses_up_the_token_budget(model):
     model.respond = lambda request: say("ok", usage=None)
     flow = plait.agent(token_budget=2000)

@@ -59,6 +59,23 @@ def test_the_other_has_his_own_memories_and_a_separate_conversation(model, alice
     assert [s.session for s in state.list_sessions("bob.yaml")] == ["s (from alice.yaml)", "s"]
 
 
+async def test_the_others_spark_is_his_own(model, write):
+    write(CHARACTER.format(name="Bob", friend="alice", more=", spark"), "bob.yaml")
+    alice = plait.load(write(CHARACTER.format(name="Alice", friend="bob", more=""), "alice.yaml"))
+    acts = {
+        "Go.": call("friend", message="Dig."),
+        "Dig.": call("spark", task="job"),
+        "job": call("memory_save", text="Gold."),
+    }
+    model.respond = lambda request: "Dug." if request.results else acts[request.user]
+    await alice.arun("Go.", session="s")
+    await plait.finish_sparks()
+    assert [(m.node, m.text) for m in state.list_memories("bob.yaml")] == [("me", "Gold.")]
+    model.script(call("friend", message="Well?"), "Gold.", "Gold.")
+    await alice.arun("And?", session="s")
+    assert ["Result: Dug." in each.system for each in model.requests[-3:]] == [False, True, False]
+
+
 def test_among_served_flows_the_other_is_known_by_his_name(model, alice):
     model.script(call("friend", message="One."), call("memory_save", text="A fact."), "Yes.", "Ok.")
     alice.run("Go.", identity="alice", account="ann")

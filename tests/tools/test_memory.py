@@ -4,8 +4,10 @@ import pytest
 
 import plait
 from plait.api import state
+from plait.search import meaning
 from plait.store import memories
 from tests.kit.characters import by_words_alone  # noqa: F401
+from tests.kit.large import needs_large_model
 from tests.kit.scripted import call, together
 
 MIRA = {"identity": "Mira, a gardener.", "personality": "Dry wit."}
@@ -74,6 +76,20 @@ def test_relevance_comes_first_then_importance_and_age(model, monkeypatch):
     lines = system_for(model, flow, "Where is the boiler?").splitlines()
     shown = [line[2:].partition(" (id")[0] for line in lines if line.startswith("- ")]
     assert shown == ["The boiler is in the cellar.", "Allergic to nuts.", "Fresh news."]
+
+
+def test_with_the_real_embedding_model_a_paraphrase_is_recalled(model, monkeypatch):
+    needs_large_model()
+    monkeypatch.setattr(meaning, "extra_is_installed", lambda: True)
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    flow = character()
+    teach(model, flow, "Ann's cat is called Biscuit.", "Ann drives a red car.")
+    kitten = next(each for each in state.list_memories("Mira") if "cat" in each.text)
+    for expected in ("Biscuit", "Rex"):
+        model.script(call("memory_recall", query="pet"), "Ok.")
+        flow.run("Look.")
+        assert expected in model.requests[-1].results[0].splitlines()[0]
+        state.edit_memory("Mira", kitten.id, "Ann's dog is Rex.")
 
 
 def test_saving_twice_keeps_one_and_forgetting_removes_it(model):

@@ -8,6 +8,7 @@ from msgspec import structs
 from plait.agents.answers import Misfit
 from plait.agents.leg import Caller, Leg
 from plait.agents.sizes import Sizer
+from plait.agents.window import Window
 from plait.engine import Context
 from plait.engine.budget import Exhausted, short_of_a_round
 from plait.engine.events import LegRetry
@@ -23,14 +24,17 @@ _WRAP_UP = "\n\n[No more tools can be used. Give your best answer now, from what
 
 
 class Conversation:
-    def __init__(self, ctx: Context, agent: "Agent", request: Request) -> None:
+    def __init__(
+        self, ctx: Context, agent: "Agent", request: Request, window: Window | None
+    ) -> None:
+        self._window = window
         self.legs: list[Leg] = []
         self._ctx = ctx
         self._request = request
         self._messages = request.messages = list(request.messages)
         self._sizer = Sizer(request)
         names = agent.model_names(ctx.run.options)
-        self._caller = Caller(ctx, names, self._sizer, agent.delta_type)
+        self._caller = Caller(ctx, names, self._sizer, agent.delta_type, self._make_room)
         # A leg's input is told as what is new since the last leg, so its cost does not grow.
         self._given: Any = _essence(request, names[0])
 
@@ -70,6 +74,16 @@ class Conversation:
         if not reply.text.strip():
             reply = Message("assistant", (Text("(no text)"),))
         self.add(reply, Message("user", (Text(f"{cause} Send the corrected JSON alone."),)))
+
+    def _make_room(self, request: Request) -> bool:
+        """A model's context may be unknown, or tool results may have filled it since the start."""
+        if not (self._window and self._window.lengths):
+            return False
+        self._window.halve(self._messages)
+        if request is not self._request:  # A wrap-up has a last message of its own.
+            request.messages = [*self._messages[:-1], request.messages[-1]]
+        self._sizer.forget_count()
+        return True
 
     def _shortage(self, key: str) -> Reason | None:
         ctx = self._ctx

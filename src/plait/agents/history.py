@@ -8,6 +8,7 @@ import msgspec
 from msgspec import structs
 
 from plait.agents.sizes import Sizer, measure
+from plait.agents.window import Window
 from plait.engine import Context, Inputs
 from plait.engine.budget import DEFAULT_MAX_OUTPUT
 from plait.engine.journal import encode
@@ -28,9 +29,10 @@ _TURNS_THAT_CARRY_FILES = 5
 _decode_turn = msgspec.json.Decoder(Turn).decode
 
 
-async def add_history(ctx: Context, agent: "Agent", inputs: Inputs, request: Request) -> None:
+async def add_history(ctx: Context, agent: "Agent", inputs: Inputs, request: Request) -> Window:
     """Put as many of the latest turns as fit before the request's last message."""
-    options = ctx.run.options
+    options, turns = ctx.run.options, []
+    *earlier, task = request.messages
     if options.conversation and _hears_the_caller(ctx, inputs):
         turns = _as_turns(options.conversation)[-agent.history :]
     elif options.session:
@@ -38,10 +40,8 @@ async def add_history(ctx: Context, agent: "Agent", inputs: Inputs, request: Req
         turns = turns[-agent.history :]
         if not (agent.history_tools and request.tools):
             turns = [[turn[0], turn[-1]] for turn in turns]
-    else:
-        return
     if not turns:
-        return
+        return Window(len(earlier))
     name, taken = agent.model_names(options)[0], Sizer(request).size().likely
 
     async def count_fitting() -> int:
@@ -53,8 +53,9 @@ async def add_history(ctx: Context, agent: "Agent", inputs: Inputs, request: Req
         return len(turns)
 
     count = await ctx.step("window", count_fitting, int, (name, len(turns)))
-    *earlier, task = request.messages
-    request.messages = [*earlier, *(m for turn in turns[len(turns) - count :] for m in turn), task]
+    turns = turns[len(turns) - count :]
+    request.messages = [*earlier, *(message for turn in turns for message in turn), task]
+    return Window(len(earlier), list(map(len, turns)))
 
 
 def keep_turn(ctx: Context, agent: "Agent", exchange: Sequence[Message], answer: str) -> None:

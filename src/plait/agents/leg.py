@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+from collections.abc import Callable
 from functools import cached_property
 from time import perf_counter
 
@@ -35,12 +36,18 @@ class Leg(Struct, omit_defaults=True):
 
 class Caller:
     def __init__(
-        self, ctx: Context, names: list[str | None], sizer: Sizer, delta_type: DeltaKind
+        self,
+        ctx: Context,
+        names: list[str | None],
+        sizer: Sizer,
+        delta_type: DeltaKind,
+        make_room: Callable[[Request], bool],
     ) -> None:
         self._name, *self._fallbacks = names
         self._ctx = ctx
         self._sizer = sizer
         self._delta_type = delta_type
+        self._make_room = make_room
         self._streamed: list[str] = []
 
     @cached_property
@@ -64,6 +71,8 @@ class Caller:
                 if error.billed:
                     self._pay_for(number, error.billed, perf_counter() - began)
                 wait = self._back_off(error, tries)
+                if error.kind == "context" and self._make_room(request):
+                    wait, tries = 0, 0
                 if wait is None and self._fallbacks and error.kind in _WORTH_A_FALLBACK:
                     self.model = open_model(self._fallbacks.pop(0), ctx.run.options.lane)
                     wait, tries = 0, 0

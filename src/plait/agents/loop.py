@@ -31,10 +31,8 @@ async def converse(ctx: Context, agent: "Agent", inputs: Inputs) -> Output:
     request = opening_request(ctx, agent, inputs, toolbox.specs, shape, notes)
     options = ctx.run.options
     remembers = (options.session or options.conversation) and agent.history and not ctx.repeats
-    if remembers:
-        await add_history(ctx, agent, inputs, request)
-    task_at = len(request.messages) - 1
-    talk = Conversation(ctx, agent, request)
+    window = await add_history(ctx, agent, inputs, request) if remembers else None
+    talk = Conversation(ctx, agent, request, window)
     if toolbox.specs:
         ctx.mark(AgenticStart([spec.name for spec in toolbox.specs], agent.max_steps))
     try:
@@ -43,8 +41,8 @@ async def converse(ctx: Context, agent: "Agent", inputs: Inputs) -> Output:
         ctx.hit_limit(exhausted.reason)
         output = _best_effort(talk.latest_text, shape)
     await report(ctx, output, inputs, talk.legs, toolbox.activity)
-    if remembers:
-        keep_turn(ctx, agent, request.messages[task_at:], output.text)
+    if window:
+        keep_turn(ctx, agent, request.messages[window.end :], output.text)
     return output
 
 

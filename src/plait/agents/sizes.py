@@ -49,6 +49,9 @@ class Sizer:
             tokens = reply.usage.input_tokens + reply.usage.output_tokens
             self._counted = tokens, len(self._request.messages) + 1
 
+    def forget_count(self) -> None:
+        self._counted = None
+
     def size(self) -> InputSize:
         request = self._request
         if self._counted:

@@ -105,7 +105,8 @@ class Chat:
         except KeyboardInterrupt:
             if not self._typed:
                 raise
-            click.echo(f"\r{dim('Stopped. This turn is not kept.')}", err=True)
+            if self._run and self._run.result.status == "stopped":
+                click.echo(dim("Stopped. This turn is not kept."), err=True)
             return EXIT_CODES["stopped"]
         except PlaitError as error:
             show_error(error)

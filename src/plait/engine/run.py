@@ -55,7 +55,7 @@ class Run:
         self.bundle = bundle
         self.options = options
         self.listeners: list[Listener] = []
-        self.spark_listeners: list[Callable[[Run], None]] = []
+        self.spark_listeners: list[Callable[[Run], object]] = []
         """Each is given the sparks that this run starts."""
         self.turns: sessions.NewTurns = {}
         """They join their sessions when the run ends with an answer."""

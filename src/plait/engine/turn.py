@@ -43,7 +43,8 @@ def seat_of(ctx: Context) -> Seat:
         if options.identity and named:  # Its name is its path among the served flows.
             flow = os.path.relpath(Path(path).with_suffix(""), ctx.run.bundle.sources.folder)
     if last := next(hops_to(ctx), None):
-        name = name.removeprefix(f"{last.name}/")
+        to_itself = last.graph.subflows[last.node_id] is last.graph
+        name = name.removeprefix(last.scope if to_itself else f"{last.name}/")
     return Seat(Owner(flow, name, options.account or ""), session, caller)
 
 

@@ -23,6 +23,7 @@ def traced(run: Run) -> Run:
         from plait.api.tracing.spans import Spans
 
         run.listeners.append(Spans(tracer, run).listen)
+        run.spark_listeners.append(traced)
     return run
 
 

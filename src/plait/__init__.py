@@ -1,7 +1,8 @@
 """Build and run flows of language-model agents."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+
+TYPE_CHECKING = False  # Importing `typing` would delay the command's handling of Ctrl-C.
 
 if TYPE_CHECKING:
     from plait.api.flow import Flow, agent, load
@@ -60,7 +61,7 @@ __all__ = [
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"plait.{module}"), name)

@@ -109,3 +109,68 @@ def test_a_total_cost_is_unknown_if_any_part_of_it_is(model, home):
     flow = plait.agent(model="free").add("next", "agent").wire("agent", "next")
     result = flow.run("Go")
     assert (result.usage.cost_usd, result.nodes["next"].usage.cost_usd) == (None, 2e-5)
+
+
+@pytest.mark.parametrize("in_a_pipeline", [False, True])
+def test_when_the_money_leaves_nothing_to_say_the_answer_before_is_the_result(model, in_a_pipeline):
+    model.script(say("First.", usage=(100, 450)))
+    flow = plait.Flow().add("ask", "input").add("a", "agent").add("b", "agent")
+    flow.add("sum", "calculator")
+    if in_a_pipeline:
+        flow.add("row", "pipeline", nodes=["a", "b", "sum"]).wire("ask -> row")
+    else:
+        flow.wire("ask -> a -> b -> sum")
+    result = flow.run("Go", budget=0.001)
+    assert (result.status, result.reason, result.text) == ("limit", "budget", "First.")
+
+
+@pytest.mark.parametrize(("reason", "resumed"), [("budget", "done"), ("max_tokens", "limit")])
+def test_a_caught_failure_does_not_hide_a_limit_from_a_resume(model, reason, resumed):
+    model.script(say('{"x', finish="length"), '{"x": 1}')
+    flow = plait.Flow().add("ask", "input").add("row", "pipeline", nodes=["a", "t"])
+    flow.add("a", "agent").add("t", "template", text="{{input.x}}").add("catch", "template")
+    first = flow.wire("ask -> row.error -> catch").run(
+        "Go", budget=0.001 if reason == "budget" else 1
+    )
+    assert first.reason == reason
+    second = flow.resume(first.run, budget=2)
+    assert (second.status, second.text) == (resumed, "1" if resumed == "done" else first.text)
+
+
+def test_a_lead_keeps_enough_tokens_to_report(model):
+    def respond(request):
+        if request.system.startswith("Lead"):
+            turn = say("Report.") if request.results else call("helper", message="Go")
+        else:
+            turn = call("clock") if request.tools else say("Found.")
+        turn.usage = (200, 20)
+        return turn
+
+    model.respond = respond
+    helper = plait.agent(name="helper", tools=["clock"])
+    result = plait.agent(prompt="Lead", tools=[helper], token_budget=2000).run("Go")
+    assert (result.reason, result.text) == ("token_budget", "Report.") and tokens(result) <= 2000
+
+
+def test_what_broken_attempts_may_have_cost_still_counts_after_a_resume(model):
+    model.respond = lambda request: say("word " * 400, drop=True)
+    flow = plait.agent(current_date=False)
+    result = flow.run("Go", budget=0.0005)
+    assert (result.reason, len(model.requests)) == ("budget", 1)
+    assert (flow.resume(result.run).reason, len(model.requests)) == ("budget", 1)
+
+
+def test_a_side_effect_on_cut_text_is_not_done_again_unasked(model, home):
+    with (home / "models.yaml").open("a") as settings:
+        free = f"api: openai-chat, base_url: '{model.url}', model_id: x"
+        settings.write(f"  free: {{{free}, price: {{input: 0, output: 0}}}}\n")
+    sent = []
+
+    def send(text: str) -> None:
+        sent.append(text)
+
+    model.script(say("Dear cu", finish="length"), call("send", text="Dear cu"), "Sent.")
+    model.script("Dear customer", call("send", text="Dear customer"))
+    flow = plait.agent().add("post", "agent", model="free", tools=[send]).wire("agent", "post")
+    assert flow.resume(flow.run("Go", budget=0.001).run, budget=1).status == "waiting"
+    assert sent == ["Dear cu"]

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 import plait
-from tests.kit.scripted import call, fail, say, together
+from tests.kit.scripted import call, fail, raw, say, together
 
 
 def stock(sku: str) -> int:
@@ -182,3 +182,36 @@ def test_stop_feedback_outside_a_loop_ends_the_turn(model):
     model.script(call("stop_feedback", reason="All good."))
     result = plait.agent(can_stop_feedback=True).run("Go")
     assert (result.status, result.text, len(model.requests)) == ("done", "All good.", 1)
+
+
+def chunk(finish):
+    return b'data: {"choices": [{"delta": {}, "finish_reason": "%s"}]}\n\n' % finish
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        b'error: {"code": 500, "message": "Broke"}\n\n',
+        b'event: error\ndata: {"message": "Broke"}\n\n',
+        *map(chunk, (b"MAX_TOKENS", b"cancelled", b"SAFETY", b"tool_calls")),
+    ],
+)
+def test_half_an_answer_is_never_done_however_the_server_ends_it(model, home, ending):
+    with (home / "models.yaml").open("a") as settings:
+        settings.write("    tries: 1\n")
+    half = b'data: {"choices": [{"delta": {"content": "Half"}}]}\n\n'
+    model.script(raw(half, ending, b"data: [DONE]\n\n"), raw(b"data: [DONE]\n\n"))
+    assert plait.agent().run("Go").status in ("failed", "limit")
+    assert plait.agent().run("Go").status == "failed"
+
+
+def test_generators_are_run_and_a_tools_own_cancellation_is_only_its_failure(model):
+    def numbers():
+        yield from range(3)
+
+    async def impatient():
+        raise asyncio.CancelledError
+
+    model.script(together(call("numbers"), call("impatient")), "Done.")
+    assert plait.agent(tools=[numbers, impatient]).run("Go").status == "done"
+    assert model.requests[1].results[0] == "[0,1,2]" and "cancelled" in model.requests[1].results[1]

@@ -130,3 +130,18 @@ async def test_a_window_on_a_port_is_shown_its_value_and_changes_nothing(model):
     ]
     assert (events[-1].status, events[-1].text) == ("done", "Not JSON.")
     assert list(events[-2].ports) == ["usage"] and '"input_tokens": 10' in events[-2].ports["usage"]
+
+
+def test_a_resume_asks_again_for_the_answer_that_failed_the_node(model):
+    model.script("a", "b", "c", '{"n": 4}')
+    flow = plait.agent(output_schema=SCHEMA)
+    failed = flow.run("Go")
+    assert plait.find_run(failed.run).replay().error == failed.error
+    assert (flow.resume(failed.run).data, len(model.requests)) == ({"n": 4}, 4)
+
+
+def test_a_template_finds_each_port_whatever_the_order_of_wires(model):
+    model.script("Hi.")
+    text = "{{a}} {{a.text}} {{a.usage.output_tokens}} [{{a.error}}]"
+    flow = start().add("a", "agent").add("t", "template", text=text).wire("ask -> a.usage -> t")
+    assert flow.wire("a.error -> t").wire("a -> t").run().text == "Hi. Hi. 5 []"

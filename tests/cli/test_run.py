@@ -4,9 +4,11 @@ import pty
 import signal
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from tests.kit.command import PLAIT
 from tests.kit.scripted import call, fail, say
 from tests.kit.waiting import eventually
 
@@ -178,3 +180,22 @@ def test_check_and_nodes(model, cli, flow, write):
     assert agent["settings"]["properties"]["max_steps"]["default"] == 50
     assert "max_steps" in cli("nodes", "agent").stdout
     assert not model.requests
+
+
+@pytest.mark.parametrize("flag", ["--json", "--events"])
+def test_ctrl_c_before_the_run_begins_still_prints_an_outcome(model, cli, flag):
+    os.mkfifo("slow.yaml")
+    process = cli.start("run", "slow.yaml", flag)
+    with Path("slow.yaml").open("w"):  # This returns once the command is reading its flow.
+        process.send_signal(signal.SIGINT)
+        outcome = json.loads(process.stdout.read())
+    assert (process.wait(), outcome["status"], process.stderr.read()) == (130, "stopped", "")
+    assert outcome.keys() <= json.loads(cli("run", "gone.yaml", flag).stdout).keys()
+    assert flag == "--events" or outcome.keys() == cli.json("run", "gone.yaml").keys()
+
+
+@pytest.mark.parametrize(("redirect", "code"), [(">&-", 0), ("2>&-", 0), ("- <&-", 2)])
+def test_closed_streams_cause_no_traceback(model, flow, redirect, code):
+    model.script("Two.")
+    done = subprocess.run(f"{PLAIT} run {flow} {redirect}", shell=True, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (code, False)

@@ -155,6 +155,7 @@ def test_csv_is_read_as_people_save_it(text):
     [
         ("name,qty\nTea,3\nNuts,salted,2\nJam,1", "1 of 3 items failed: 2.\nItem 2: Line 3 has 3"),
         ('name,qty\nTea,3\n"Nuts,2\nJam,1\n', "quote that opens on line 3"),
+        ("name\nSmith, John\nDoe, Jane", "Line 1 of the CSV has one cell"),
         ("name,name\n1,2", "'name' twice"),
     ],
 )
@@ -166,7 +167,9 @@ def test_a_map_reads_json_as_models_write_it_and_refuses_broken_json():
     listed = '[{"name": "Tea", "qty": 3}]'
     for text in (listed, f"Sure:\n```json\n{listed}\n```", f'{{"rows": {listed}}}'):
         assert rows_of(text, split="auto").text == "Tea=3"
-    assert "not a JSON array" in rows_of(listed[:-1], split="auto").error
+    for text in (listed[:-1], "['a', 'b']", "[1, 2,]", '{\n "a": 1,\n "b": [2]\n}'):
+        assert "not a JSON array" in rows_of(text, split="auto").error
+    assert rows_of(f"{listed[1:-1]}\n" * 2, split="auto").text == "Tea=3\n\nTea=3"
     assert (rows_of("[]", split="auto").status, rows_of("[]", split="auto").text) == ("done", "")
 
 
@@ -194,3 +197,53 @@ def test_a_flow_is_a_step_and_a_tool(model, write):
     assert (model.requests[0].user, model.requests[1].results) == ("hey!", ["ho!"])
     assert model.requests[0].body["tools"][0]["function"]["description"] == "Shouts."
     assert (result.nodes["first/loud"].text, result.nodes["ask"].text) == ("hey!", "hey")
+
+
+REVIEW = """
+    plait: 1
+    nodes:
+      draft: {type: input, message: A sample that must never be used}
+      gate: {type: router, routes: {ready: {field: ready, equals: true}}}
+      critic: {type: agent, prompt: Judge, can_stop_feedback: true}
+      nudge: {type: template, text: "Not ready: {{input}}"}
+    wires: [draft -> gate.ready -> critic, gate.otherwise -> nudge]
+"""
+
+
+def test_a_critic_in_a_sub_flow_sees_the_task_and_stops_the_loop(model, write):
+    write(REVIEW, "review.yaml")
+    flow = start().add("refine", "loop", nodes=["w", "review"], max_passes=2).wire("ask", "refine")
+    flow.add("w", "agent").add("review", "flow", path="review.yaml")
+    model.script("Prose", '{"ready": true}', APPROVE, "Prose", '{"ready": true}', "Wrong")
+    approved, rejected = flow.run(), flow.run()
+    assert (approved.status, rejected.status) == ("done", "limit")
+    assert approved.text == rejected.text == '{"ready": true}'
+    assert model.requests[1].user.endswith("Not ready: Prose")
+    assert model.requests[2].user.startswith("## Task\n\nx\n\n")
+
+
+def test_a_sub_flow_never_falls_back_on_its_sample_message(model, write):
+    write(REVIEW.replace(", can_stop_feedback: true", ""), "review.yaml")
+    flow = start().add("each", "map", nodes=["f"]).add("f", "flow", path="review.yaml")
+    assert flow.wire("ask", "each").run('[""]').text == "Not ready: "
+
+
+def test_a_map_that_leads_a_loop_keeps_its_items_and_hears_the_feedback(model):
+    reviews = ["Too long", APPROVE]
+    model.respond = lambda r: reviews.pop(0) if r.tools else r.user.split()[-1].upper()
+    flow = start().add("refine", "loop", nodes=["each", "check"]).wire("ask", "refine")
+    flow.add("each", "map", nodes=["w"]).add("check", "pipeline", nodes=["brief", "c"])
+    flow.add("w", "agent").add("brief", "template", text="Review: {{input}}")
+    assert flow.add("c", "agent", can_stop_feedback=True).run("apple\npear").text == "APPLE\n\nPEAR"
+    assert "Too long" in model.requests[3].user
+
+
+@pytest.mark.parametrize("container", ["parallel", "loop"])
+async def test_stop_keeps_what_a_container_has_so_far(model, container):
+    model.respond = lambda r: say("Half", hang=True) if r.tools else "Whole"
+    flow = start().add("box", container, nodes=["a", "b"]).add("a", "agent").wire("ask", "box")
+    run, awaited = flow.add("b", "agent", can_stop_feedback=True).start(), {"node_end a", "delta b"}
+    async for event in run.events():
+        if not (awaited := awaited - {f"{event.type} {event.node}"}):
+            run.stop()
+    assert (await run).text == {"parallel": "Whole\n\nHalf", "loop": "Whole"}[container]

@@ -1,5 +1,7 @@
 """One activation's exchange with a model. Each call is a leg, and each leg a step."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -16,10 +18,12 @@ from plait.engine.journal import fingerprint
 from plait.engine.outcome import Reason
 from plait.engine.steps import NOT_RECORDED, recorded
 from plait.models.messages import Message, Request, Text, ToolResult
+from plait.support.errors import PlaitError
 
 if TYPE_CHECKING:
     from plait.agents.node import Agent
 
+_ANSWER_TOKENS = 2_000
 _WRAP_UP = "\n\n[No more tools can be used. Give your best answer now, from what you have.]"
 
 
@@ -42,12 +46,15 @@ class Conversation:
     def latest_text(self) -> str:
         return next((text for leg in self.legs[::-1] if (text := leg.reply.message.text)), "")
 
-    async def ask(self) -> Message:
-        """The model's next reply. Raises `Exhausted` if a ceiling ends the conversation."""
+    async def ask(self, vet: Callable[[Message], None] | None = None) -> Message:
+        """The model's next reply. Raises `Exhausted` if a ceiling ends the conversation.
+
+        If `vet` raises, the leg has failed, and so a resume asks for it again.
+        """
         key = f"leg/{len(self.legs) + 1}"
         if self._ctx.ceilings and (reason := self._shortage(key)):
             await self.wrap_up(reason)
-        leg = await self._take(key, self._request)
+        leg = await self._take(key, self._request, vet)
         if leg.reply.cut_off:
             raise Exhausted(leg.capped_by or "max_tokens")
         return leg.reply.message
@@ -63,6 +70,22 @@ class Conversation:
         request = structs.replace(self._request, messages=[*earlier, last], tools_off=True)
         await self._take(f"leg/{len(self.legs) + 1}/{reason}", request)
         raise Exhausted(reason)
+
+    @contextmanager
+    def room_for_an_answer(self) -> Iterator[None]:
+        """Keeps sub-agents from spending the tokens that this agent needs to report their work."""
+        ceilings = [each for each in self._ctx.ceilings if each.reason == "token_budget"]
+        shares = {
+            each: self._sizer.size().likely + min(_ANSWER_TOKENS, max(each.left, 0) / 4)
+            for each in ceilings
+        }
+        for ceiling, share in shares.items():
+            ceiling.set_aside += share
+        try:
+            yield
+        finally:
+            for ceiling, share in shares.items():
+                ceiling.set_aside -= share
 
     def add(self, reply: Message, response: Message) -> None:
         self._given = {"after": fingerprint((self._given, reply)), "messages": [response]}
@@ -100,9 +123,21 @@ class Conversation:
             return "token_budget"
         return short_of_a_round(ctx.ceilings, self._caller.model, self._sizer.size())
 
-    async def _take(self, key: str, request: Request) -> Leg:
+    async def _take(
+        self, key: str, request: Request, vet: Callable[[Message], None] | None = None
+    ) -> Leg:
         ctx = self._ctx
-        call = partial(self._caller.call, len(self.legs) + 1, request)
+
+        async def call() -> Leg:
+            leg = await self._caller.call(len(self.legs) + 1, request)
+            try:
+                if vet and not leg.reply.cut_off:
+                    vet(leg.reply.message)
+            except PlaitError:
+                ctx.charge(leg.reply.usage)
+                raise
+            return leg
+
         retell = partial(self._caller.retell, len(self.legs) + 1)
         leg = await ctx.step(key, call, Leg, self._given, retell)
         ctx.charge(leg.reply.usage)

@@ -1,5 +1,6 @@
 """The agent loop. Budgets, retries, permissions and events live in what it calls."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from plait.agents.answers import AnswerShape, Misfit
@@ -12,6 +13,7 @@ from plait.agents.toolbox import Toolbox
 from plait.engine import Context, Inputs, Output
 from plait.engine.budget import Ceiling, Exhausted
 from plait.engine.events import AgenticStart, AgenticStep
+from plait.models.messages import Message
 from plait.support.errors import PlaitError
 
 if TYPE_CHECKING:
@@ -51,14 +53,26 @@ async def _answer(
 ) -> Output:
     """Raises `Exhausted` at any ceiling, once `talk` holds the best answer that could be had."""
     steps = repairs = 0
+
+    def vet(reply: Message) -> None:
+        if reply.calls and not agent.handle_parse_errors:
+            toolbox.reject_malformed(reply.calls)
+        elif not reply.calls and shape and repairs == _REPAIRS:
+            try:
+                shape.read(reply.text)
+            except Misfit as misfit:
+                cause = f"The answer does not fit output_schema after {_REPAIRS} repairs: {misfit}"
+                raise PlaitError(cause) from None
+
     while True:
-        reply = await talk.ask()
+        reply = await talk.ask(vet)
         if calls := reply.calls:
             if steps == agent.max_steps and not toolbox.only_stops(calls):
                 await talk.wrap_up("max_steps")
             steps += 1
             ctx.mark(AgenticStep(steps))
-            results = await toolbox.run(len(talk.legs), calls)
+            with talk.room_for_an_answer() if ctx.ceilings else nullcontext():
+                results = await toolbox.run(len(talk.legs), calls)
             if toolbox.stop_reason is not None:
                 stopped = _best_effort(reply.text or toolbox.stop_reason, shape)
                 stopped.stops_loop = ctx.in_loop
@@ -68,9 +82,6 @@ async def _answer(
         try:
             return shape.read(reply.text) if shape else Output(reply.text)
         except Misfit as misfit:
-            if repairs == _REPAIRS:
-                cause = f"The answer does not fit output_schema after {_REPAIRS} repairs: {misfit}"
-                raise PlaitError(cause) from None
             repairs += 1
             talk.send_back(reply, misfit)
 

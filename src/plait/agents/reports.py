@@ -22,12 +22,12 @@ async def report(
     ports["message"] = {"role": "assistant", "content": output.text}
     ports["usage"] = msgspec.to_builtins(ctx.usage or Usage())
     ports["leg_costs"] = _leg_costs(legs, activity)
-    if "data" in wired and "data" not in ports and not ctx.limit:
+    if "data" in wired and "data" not in ports and not (ctx.limit or output.stops_loop):
         try:
             ports["data"] = read_json(output.text)
         except NotJson:
-            cause = "The 'data' port is wired, but the answer is not JSON. Set 'output_schema'."
-            raise PlaitError(cause) from None
+            cause = "The 'data' port is wired, but the agent ended with no JSON answer."
+            raise PlaitError(f"{cause} An 'output_schema' asks the model for one.") from None
     ports["steps"] = _steps(inputs.briefing, legs, activity, output.text)
     if "steps" in wired:
 

@@ -42,12 +42,11 @@ class Sizer:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._counted: tuple[int, int] | None = None
+        self._counted: tuple[Reply, int] | None = None
 
     def calibrate(self, reply: Reply) -> None:
         if reply.counted and reply.usage.input_tokens:
-            tokens = reply.usage.input_tokens + reply.usage.output_tokens
-            self._counted = tokens, len(self._request.messages) + 1
+            self._counted = reply, len(self._request.messages) + 1
 
     def forget_count(self) -> None:
         self._counted = None
@@ -55,8 +54,11 @@ class Sizer:
     def size(self) -> InputSize:
         request = self._request
         if self._counted:
-            likely = most = self._counted[0]
-            added = request.messages[self._counted[1] :]
+            reply, length = self._counted
+            # Sent back, a reply gains ids and framing, and may bring hidden reasoning with it.
+            echoed = max(reply.usage.output_tokens, measure(reply.message).likely)
+            likely = most = reply.usage.input_tokens + echoed
+            added = request.messages[length:]
         else:
             head = request.system.encode() + b"".join(map(msgspec.json.encode, request.tools))
             likely, most = (

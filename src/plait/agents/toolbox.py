@@ -45,9 +45,8 @@ class Activity(Struct):
 
 
 class Toolbox:
-    def __init__(self, ctx: Context, tools: Sequence[Tool], forgiving: bool) -> None:
+    def __init__(self, ctx: Context, tools: Sequence[Tool]) -> None:
         self._ctx = ctx
-        self._forgiving = forgiving
         self._tools: dict[str, Tool] = {}
         for tool in tools:
             name = self._free_name(tool.spec.name)
@@ -63,16 +62,13 @@ class Toolbox:
         tools = [STOP_FEEDBACK] if agent.can_stop_feedback else []
         for name in dict.fromkeys(agent.tools):
             tools += await ctx.graph.node(name).offer(ctx, name)
-        return cls(ctx, tools, agent.handle_parse_errors)
+        return cls(ctx, tools)
 
     def only_stops(self, calls: list[ToolCall]) -> bool:
         return all(self._tools.get(call.name) is STOP_FEEDBACK for call in calls)
 
     async def run(self, leg: int, calls: list[ToolCall]) -> Message:
         """Run one reply's calls together. Their results keep the calls' order."""
-        if not self._forgiving:
-            for call in calls:
-                self._reject_if_malformed(call)
         numbered = [(leg, place, call) for place, call in enumerate(calls, 1)]
         done = await self._ctx.together(numbered, self._run_one, _MOST_CALLS_AT_ONCE)
         self.activity += done
@@ -97,9 +93,10 @@ class Toolbox:
             ctx.mark(ToolEnd(f"{ctx.path}/{key}", call.name, arguments, 0, error=str(error)))
         return Activity(leg, call.name, arguments, output)
 
-    def _reject_if_malformed(self, call: ToolCall) -> None:
+    def reject_malformed(self, calls: list[ToolCall]) -> None:
         try:
-            self._find(call).parse(_read_arguments(call))
+            for call in calls:
+                self._find(call).parse(_read_arguments(call))
         except BadArguments as error:
             raise PlaitError(
                 f"The model's call to '{shorten(call.name)}' is bad. {error}"

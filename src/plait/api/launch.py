@@ -12,6 +12,7 @@ from plait.flow.bundle import Bundle
 from plait.flow.node import Effect
 from plait.nodes.start import default_message
 from plait.support.errors import Problem, Refused
+from plait.support.secrets import redact
 
 
 class Report(Struct):
@@ -37,4 +38,5 @@ def launch(bundle: Bundle, message: str | None, given: RunOptions) -> Run:
     problems += message_problems(bundle, options) + setup_problems(bundle, options)
     if problems:
         raise Refused(*problems)
+    options.message = redact(options.message)  # The checks have just read the models' keys.
     return traced(Run(bundle, options, asker=given.get("ask")))

@@ -29,10 +29,10 @@ def drive(start: Callable[[], Run], *, as_json: bool, as_events: bool = False) -
 
 
 async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Result:
-    run = start()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(run.stop))
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(lambda: run.stop()))
+    run = start()
     show_problems(run.bundle.warnings, "warning", "yellow")
     if as_events:
         run.listeners.append(lambda event: _write(run, event))
@@ -49,7 +49,8 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     elif not as_events:
         if result.text:
             show_text(result.text)
-        show_verdict(result, run.seconds)
+        with suppress(OSError):  # Nobody is reading the progress; the outcome stands.
+            show_verdict(result, run.seconds)
     return result
 
 

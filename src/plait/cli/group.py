@@ -1,18 +1,18 @@
 """Finds the subcommand, and turns its errors into messages and exit codes."""
 
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any
 
 import click
 
-from plait.cli import commands
+from plait.cli import commands, drives_a_run, outcome_flag
 from plait.cli.text import show_error, show_json
 from plait.support.errors import PlaitError, Problem, Refused, suggest
-
-# With --json these print one result, whatever the outcome.
-_DRIVE_A_RUN = {"run", "resume", "approve", "deny", "replay", "fork"}
 
 
 class _Plait(click.Group):
@@ -34,27 +34,30 @@ def plait() -> None:
 
 
 def dispatch() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     try:
         code: Any = plait.main(prog_name="plait", standalone_mode=False)
     except click.Abort:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
+        if isinstance(error, click.NoSuchOption) and drives_a_run():
+            error.message += " Put -- before a message that starts with a dash."
         error.show()
-        report_unstarted(Refused(Problem(error.format_message())))
+        _report_unstarted(Refused(Problem(error.format_message())))
         code = 2
     except (PlaitError, OSError) as error:
-        show_error(error)
-        report_unstarted(error)
+        with suppress(OSError):  # The failure may be that of the output itself.
+            show_error(error)
+            _report_unstarted(error)
         code = 2 if isinstance(error, Refused) else 1
     sys.exit(code if isinstance(code, int) else 0)
 
 
-def report_unstarted(error: Exception | None) -> None:
-    """For --json and --events, the outcome of a run that an error or Ctrl-C kept from starting."""
-    words = sys.argv[1:]
-    if not (words and words[0] in _DRIVE_A_RUN and {"--json", "--events"} & set(words)):
-        return
-    from plait.engine.result import Result, unstarted
+def _report_unstarted(error: Exception) -> None:
+    if flag := outcome_flag():
+        from plait.engine.result import Result, unstarted
 
-    end = unstarted(error)
-    show_json(Result.of([end]) if "--json" in words else end)
+        end = unstarted(error)
+        show_json(Result.of([end]) if flag == "--json" else end)

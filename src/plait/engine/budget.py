@@ -36,13 +36,20 @@ class Ceiling:
     reason: Reason
     amount: float
     spent: Callable[[], float]
-    lost: float = 0
-    """What attempts that broke off may have cost, and what is set aside for sparks."""
+    set_aside: float = 0
+    """For sparks, and for a lead's answer while its sub-agents work."""
+    forfeited: float = 0
+    """What attempts that broke off may have cost."""
+    on_forfeit: Callable[[], None] | None = None
     holds: dict["Reservation", float] = field(default_factory=dict)
 
     @property
     def left(self) -> float:
-        return self.amount - self.spent() - self.lost - sum(self.holds.values())
+        return self._unspent - sum(self.holds.values())
+
+    @property
+    def _unspent(self) -> float:
+        return self.amount - self.spent() - self.set_aside - self.forfeited
 
     def prices(self, model: Model, size: InputSize) -> tuple[float, float]:
         """What the input, and each output token, would take from this ceiling."""
@@ -54,9 +61,7 @@ class Ceiling:
     def affords(self, model: Model, size: InputSize, *, calls: int = 1, now: bool = True) -> float:
         """Output tokens that fit after paying for `calls` inputs; `now`, beside what is held."""
         input_cost, rate = self.prices(model, size)
-        left = self.amount - self.spent() - self.lost - calls * input_cost
-        left -= sum(self.holds.values()) if now else 0
-        return self.tokens_in(left, rate)
+        return self.tokens_in((self.left if now else self._unspent) - calls * input_cost, rate)
 
     @staticmethod
     def tokens_in(left: float, rate: float) -> float:
@@ -133,7 +138,9 @@ class Reservation:
         self.usage = self._size.billed(self._model, min(output_tokens, self.cap))
         for ceiling in self._ceilings:
             input_cost, rate = ceiling.prices(self._model, self._size)
-            ceiling.lost += input_cost + min(output_tokens, self.cap) * rate
+            ceiling.forfeited += input_cost + min(output_tokens, self.cap) * rate
+            if ceiling.on_forfeit:
+                ceiling.on_forfeit()
 
     def release(self) -> None:
         for ceiling in self._ceilings:

@@ -1,5 +1,6 @@
 """The one way that a tool is called, by a model or from a wire: asked for, recorded and bounded."""
 
+import asyncio
 from time import perf_counter
 from typing import Any
 
@@ -27,6 +28,10 @@ async def call_tool(
     async def run() -> ToolOutput:
         try:
             return _bounded(await tool.run(call))
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            return ToolOutput("Something that the tool waited for was cancelled.", is_error=True)
         except (Exception, SystemExit) as error:
             if isinstance(error, StoreError):  # No fault of the tool's, so it is not recorded.
                 ctx.run.journal.lose(error)
@@ -43,8 +48,8 @@ async def call_tool(
 
     async def work() -> ToolOutput:
         ctx.mark(ToolStart(call_id, name, arguments))
-        if not tool.repeatable and not tool.effects:
-            ctx.run.journal.doubt(call_id)
+        if not tool.repeatable:
+            ctx.run.journal.doubt(call_id, durable=bool(tool.effects))
         free = tool.repeatable and not tool.effects and not tool.ask
         refused = None if free else await refusal(call, tool, arguments)
         began = perf_counter()

@@ -31,6 +31,7 @@ class _CaughtFailure(Struct):
     node: str
     cause: str
     usage: Usage | None
+    limit: Reason | None = None
 
 
 class Context:
@@ -50,14 +51,14 @@ class Context:
         self.repeats = False
         """It is somewhere inside a loop or a map."""
         if parent:
-            nested = graph is not parent.graph
-            self.scope = f"{parent.name}/" if nested else parent.scope
+            self.scope = parent.scope if graph is parent.graph else f"{parent.name}/"
             self.ceilings, self.repeats = parent.ceilings, parent.repeats
-            self.in_loop = parent.in_loop and not nested
+            self.in_loop = parent.in_loop
         self.name: str = self.scope + node_id
         self.final = parent is None
         self.partial: list[str] = []
-        """The answer so far, which is kept if the run stops."""
+        """The node's own answer so far, which is kept if the run stops."""
+        self._contributors: dict[int, Context] = {}
         self.usage: Usage | None = None
         self.limit: Reason | None = None
         self._unannounced: NodeStart | None = None
@@ -131,9 +132,17 @@ class Context:
 
     def make_final(self) -> "Context":
         """Say that this node's answer will be its parent's."""
-        if self.parent and self.parent.final:
-            self.final, self.partial = True, self.parent.partial
+        self.final = bool(self.parent and self.parent.final)
         return self
+
+    def contribute(self, place: int = 0) -> None:
+        """Say that this node's answer is part of its parent's, in order of `place`."""
+        if self.parent:
+            self.parent._contributors[place] = self
+
+    def text_so_far(self) -> str:
+        parts = [child.text_so_far() for _, child in sorted(self._contributors.items())]
+        return "\n\n".join(filter(None, parts)) if parts else "".join(self.partial)
 
     def with_values(self, pieces: Sequence[Piece]) -> Inputs:
         """The inputs of a node that its owner runs: `pieces`, and the values wired into it."""
@@ -152,7 +161,7 @@ class Context:
             output = await node.run(self, inputs)
         except asyncio.CancelledError:
             status: NodeStatus = "waiting" if self.run.ending == "waiting" else "stopped"
-            self._end(status, "".join(self.partial), began)
+            self._end(status, self.text_so_far(), began)
             raise
         except NodeFailed as failure:
             self._end("failed", "", began, str(failure))
@@ -165,6 +174,8 @@ class Context:
             raise NodeFailed(self.name, cause) from error
         if isinstance(output, str):
             output = Output(output)
+        self.partial, self._contributors = [output.text], {}
+        output.starved = bool(self.limit) and not output.text
         self._end("limit" if self.limit else "done", output.text, began, ports=self._shown(output))
         return output
 
@@ -174,13 +185,16 @@ class Context:
         if caught is not NOT_RECORDED:
             if caught.usage:
                 self.charge(caught.usage)
+            if caught.limit:
+                self.hit_limit(caught.limit)
             return NodeFailed(caught.node, caught.cause)
         try:
             return await self.activate(inputs)
         except NodeFailed as failure:
-            record(
-                self, "!failure", _CaughtFailure(failure.node, failure.cause, self.usage), inputs
-            )
+            self.partial, self._contributors = [], {}
+            if self.limit not in ("budget", "credits"):  # With more money it may well succeed.
+                caught = _CaughtFailure(failure.node, failure.cause, self.usage, self.limit)
+                record(self, "!failure", caught, inputs)
             return failure
 
     def skip(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -22,8 +22,12 @@ class Output(Struct):
     attachments: tuple[Attachment, ...] = ()
     draft: "Output | None" = None
     """In a loop, the work that `text` is a critique of, if this node wrote both."""
+    starved: bool = False
+    """A ceiling left it with nothing to say, so there is nothing to go on with."""
 
     def at(self, port: str) -> Any:
+        if self.starved:
+            return NOTHING
         if port == "text":
             return self.text
         return self.ports.get(port, NOTHING) if self.ports else NOTHING
@@ -44,9 +48,14 @@ class Piece(Struct):
     port: str = "text"
     background: bool = False
     """Context for a model, such as a loop's task, and not the thing to work on."""
+    in_loop_as: Literal["task", "revision"] | None = None
+    """A loop's task, or the last draft and its feedback."""
     by_default: bool = False
     """The run's message, given because no text is wired in."""
     attachments: tuple[Attachment, ...] = ()
+
+    def as_background(self) -> "Piece":
+        return msgspec.structs.replace(self, background=True)
 
     @classmethod
     def of(cls, graph: Graph, wire: Wire, value: Any) -> "Piece":
@@ -65,6 +74,11 @@ class Inputs(Struct, dict=True):
     def briefing(self) -> str:
         """`text` with its background, as a model should see it."""
         return join([piece for piece in self.pieces if piece.port == "text"])
+
+    @property
+    def task(self) -> list[Piece]:
+        """The task of the loop around, which every node inside it is shown as background."""
+        return [each.as_background() for each in self.pieces if each.in_loop_as == "task"]
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:

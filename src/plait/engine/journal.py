@@ -125,9 +125,14 @@ class Journal:
             self.error = error
             self._on_lost(error)
 
-    def doubt(self, key: str) -> None:
-        """If a power cut may have taken this step's start from the journal, assume it began."""
-        if self._tail_in_doubt:
+    def doubt(self, key: str, *, durable: bool) -> None:
+        """Count a side effect as begun, so that a person is asked, if it may have happened.
+
+        A power cut may have taken its start from the journal; or it ran on text that a budget
+        had cut short, and a resume now brings it the whole.
+        """
+        step = self.history.steps.get(key)
+        if (self._tail_in_doubt and not durable) or (step and step.state == "done"):
             self.history.add([Step(key, "", "started")])
 
     def record_failure(self, key: str) -> None:

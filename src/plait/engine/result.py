@@ -75,11 +75,9 @@ class Result(Struct, kw_only=True, dict=True):
         self.nodes[name] = NodeResult(end.status, end.text, end.reason, end.error, usage)
 
 
-def unstarted(error: Exception | None) -> RunEnd:
-    """The only event of a run that an error, or else Stop, kept from starting."""
-    end = RunEnd("stopped", "", Usage(), seq=1, at=time.time())
-    if error:
-        end.status, end.error = "failed", str(error)
+def unstarted(error: Exception) -> RunEnd:
+    """The only event of a run that an error kept from starting."""
+    end = RunEnd("failed", "", Usage(), error=str(error), seq=1, at=time.time())
     if isinstance(error, Refused):
         end.status, end.problems = "refused", error.problems
     return end

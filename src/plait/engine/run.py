@@ -32,6 +32,7 @@ Listener = Callable[[Event], None]
 
 # Nodes that never wait would otherwise keep the loop, and so Stop, to themselves.
 _ACTIVATIONS_PER_TURN = 200
+_FORFEITED = "!forfeited"
 
 
 class Run:
@@ -190,7 +191,11 @@ class Run:
         if self.options.budget is None:
             return None
         usage, taken = self.result.usage, resuming and sparks.dollars_taken(database(), self.id)
-        return Ceiling("budget", self.options.budget, lambda: usage.cost_usd or 0, taken)
+        budget = Ceiling("budget", self.options.budget, lambda: usage.cost_usd or 0, taken)
+        step = self.journal.history.steps.get(_FORFEITED)
+        budget.forfeited = float(bytes(step.result)) if step and step.state == "done" else 0
+        budget.on_forfeit = lambda: self.journal.record(_FORFEITED, "", budget.forfeited)
+        return budget
 
     def _lose_journal(self, error: Exception) -> None:
         self.cut_short("failed", str(error))
@@ -229,6 +234,8 @@ class Run:
         except Exception as error:
             status = "failed"
             self._error = str(error) if isinstance(error, NodeFailed) else describe(error)
+            if root.limit:
+                self._error += f" (Text may have been cut short by the {root.limit} limit.)"
         self._driving = False
         self._close(self.ending or status, root, schedule.result())
         return self.result
@@ -237,7 +244,7 @@ class Run:
         cut_short = status in ("stopped", "waiting")
         end = RunEnd(
             status,
-            output.text or ("".join(root.partial) if cut_short else ""),
+            root.text_so_far() if cut_short else output.text,
             self.result.usage,
             reason=root.limit if status == "limit" else None,
             error=self._error,

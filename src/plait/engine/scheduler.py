@@ -1,5 +1,6 @@
 """Starts each node of a graph as soon as its wires have delivered."""
 
+from collections.abc import Sequence
 from heapq import heappush
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 class Schedule:
     """One pass through `graph`, for nodes that run as children of `ctx`."""
 
-    def __init__(self, ctx: "Context", graph: Graph, message: Piece) -> None:
+    def __init__(
+        self, ctx: "Context", graph: Graph, message: Piece, background: Sequence[Piece] = ()
+    ) -> None:
+        self._background = background
         self._ctx = ctx
         self._graph = graph
         self._message = structs.replace(message, by_default=True)
@@ -31,6 +35,7 @@ class Schedule:
         self._outputs: dict[str, Output] = {}
         self._failures: dict[str, str] = {}
         self._possible_ends = set(graph.ends)
+        self._latest_answer = ""
 
     async def finish(self) -> Output:
         await Branches(self._ctx.run, self._ready, self._activate, self._graph.concurrency).finish()
@@ -39,7 +44,12 @@ class Schedule:
     def result(self) -> Output:
         """What the end nodes have given so far."""
         outputs = [self._outputs[id] for id in self._graph.ends if id in self._outputs]
-        return outputs[0] if len(outputs) == 1 else Output(join_texts(outputs))
+        output = outputs[0] if len(outputs) == 1 else Output(join_texts(outputs))
+        if not output.text and any(each.starved for each in self._outputs.values()):
+            output = Output(self._latest_answer)
+        if self._ctx.in_loop and any(each.stops_loop for each in self._outputs.values()):
+            output = structs.replace(output, stops_loop=True)
+        return output
 
     async def _activate(self, place: int) -> None:
         node_id = self._graph.steps[place]
@@ -47,6 +57,8 @@ class Schedule:
         if inputs is None:
             return self._skip(node_id)
         child = self._ctx.child(node_id, graph=self._graph)
+        if node_id in self._possible_ends:
+            child.contribute(place)
         if any(wire.source_port == "error" for wire in self._graph.wires_from(node_id)):
             outcome = await child.attempt(inputs)
         else:
@@ -57,6 +69,8 @@ class Schedule:
             self._failures[node_id] = str(outcome)
         else:
             self._outputs[node_id] = outcome
+            if child.usage and outcome.text:
+                self._latest_answer = outcome.text
         for dead in self._release(node_id):
             self._skip(dead)
         return None
@@ -77,7 +91,8 @@ class Schedule:
                 self._awaited[wire.target] -= 1
                 if self._awaited[wire.target]:
                     continue
-                delivered = node_id in self._outputs and wire.source_port == "text"
+                output = self._outputs.get(node_id)
+                delivered = output and not output.starved and wire.source_port == "text"
                 if delivered or self._gather(wire.target) is not None:
                     heappush(self._ready, self._places[wire.target])
                 else:
@@ -101,7 +116,9 @@ class Schedule:
                     expected = True
                     arrived = arrived or value is not NOTHING
             else:
-                continue  # From a tool that nothing feeds.
+                # A tool that nothing feeds gives nothing. An agent still takes the run's message.
+                expected = expected or graph.nodes[node_id].group != "Think"
+                continue
             if value is not NOTHING:
                 piece = Piece.of(graph, wire, value)
                 piece.attachments = output.attachments if output else ()
@@ -110,4 +127,7 @@ class Schedule:
             return None
         if not any(piece.port == "text" for piece in pieces):
             pieces.append(self._message)
+        if self._background:
+            first = any(piece.by_default or piece.source == graph.start for piece in pieces)
+            pieces[:0] = self._background if first else Inputs(self._background).task
         return Inputs(pieces)

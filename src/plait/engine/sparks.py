@@ -19,6 +19,7 @@ class Errand:
         ctx, graph = root, root.graph
         for node_id in agent.split("/"):
             ctx = ctx.child(node_id, graph=graph).make_final()
+            ctx.contribute()
             graph = graph.subflows.get(node_id, graph)
         prompts = [piece for piece in ctx.with_values([]).pieces if piece.port == "prompt"]
         self._ctx = ctx

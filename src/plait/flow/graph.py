@@ -116,6 +116,10 @@ class Graph:
         ]
         return [id for id in last if self.nodes[id].role in ("step", "tool")] or last
 
+    @cached_property
+    def can_stop_loop(self) -> bool:
+        return any(self.nodes[id].can_stop_loop(self) for id in self.steps)
+
     def held_by(self, node_id: str) -> list[str]:
         """The nodes and badges that this node runs."""
         node = self.node(node_id)

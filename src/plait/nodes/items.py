@@ -14,7 +14,8 @@ Split = Literal["auto", "json", "lines", "csv"]
 
 MAX_ITEMS = 100_000
 _LINE_END = re.compile(r"\r\n?|\n")
-_MEANT_AS_ARRAY = re.compile(r'\s*\[\s*(["{]|\n)')
+# A broken array, or JSON that is spread over lines. `[1] First` and one object a line are lines.
+_MEANT_AS_JSON = re.compile(r"""\[\s*["'{]|\[[^\]]*+\]\Z|(?=[\[{])[^\n]*[,\[{]\r?\n""")
 _SEPARATOR_HINT = re.compile(r"sep=(.)\r?\n")
 _DELIMITERS = ",;\t|"
 _SAMPLE = 20_000
@@ -32,17 +33,19 @@ def split_items(value: Any, split: Split) -> list[Any]:
 
 
 def _split(value: Any, split: Split) -> list[Any]:
-    text = as_text(value).removeprefix("\ufeff")
+    text = body = as_text(value).removeprefix("\ufeff")
+    if text.lstrip().startswith("```") and text.rstrip().endswith("```"):
+        body = text.strip().partition("\n")[2].removesuffix("```")
     if split == "csv":
-        return _rows(text)
+        return _rows(body)
     if split != "lines":
         try:
             return _array(read_json(text))
         except NotJson as error:
-            if split == "json" or not isinstance(value, str) or _MEANT_AS_ARRAY.match(text):
+            if split == "json" or not isinstance(value, str) or _MEANT_AS_JSON.match(body.strip()):
                 remedy = "Correct it, or set 'split: lines'."
                 raise PlaitError(f"The input is not a JSON array: {error}. {remedy}") from None
-    return [line for line in map(str.strip, _LINE_END.split(text)) if line]
+    return [line for line in map(str.strip, _LINE_END.split(body)) if line]
 
 
 def _array(data: Any) -> list[Any]:
@@ -56,15 +59,13 @@ def _array(data: Any) -> list[Any]:
 
 def _rows(text: str) -> list[dict[str, str] | BadRow]:
     """Each row as an object keyed by the header."""
-    if text.lstrip().startswith("```"):
-        text = text.strip().partition("\n")[2].removesuffix("```")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if hint := _SEPARATOR_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:_SAMPLE], candidate))
     rows = _read(text, delimiter, strict=True)
-    while _is_title(rows):
-        del rows[0]
+    rows = _without_title(rows)
     if not rows:
         return []
     header = [name or f"column {place}" for place, name in enumerate(rows[0][1], 1)]
@@ -111,7 +112,15 @@ def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
     return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
-def _is_title(rows: list[tuple[int, list[str]]]) -> bool:
-    """A lone cell above a table that is wider."""
+def _without_title(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Lone cells above a wider table are a title only if an empty row sets them apart."""
     widths = [len(cells) for _, cells in rows[:20]]
-    return len(widths) > 2 and widths[0] == 1 and 2 * widths.count(1) <= len(widths)
+    lone = next((place for place, width in enumerate(widths) if width > 1), 0)
+    if not lone or 2 * widths[lone:].count(1) >= len(widths[lone:]):
+        return rows
+    if rows[lone][0] > rows[lone - 1][0] + 1:
+        return rows[lone:]
+    raise PlaitError(
+        f"Line {rows[0][0]} of the CSV has one cell, but the rows below have more. If it is a "
+        "title, remove it; if it is the header, name every column, or quote the values below."
+    )

@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from plait.engine import Context, Inputs, NodeFailed, Output, Piece
 from plait.engine.data import join_texts
-from plait.flow.graph import Graph
 from plait.flow.node import setting
 from plait.flow.ports import ANY_IN
 from plait.nodes.container import LIST_OUTPUTS, Container, handed_on
@@ -35,20 +34,18 @@ class Map(Container):
         ),
     ] = "fail"
 
-    def can_stop_loop(self, graph: Graph) -> bool:
-        return False
-
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
-        items = [
-            item
-            for piece in inputs.pieces
-            if not piece.background
-            for item in split_items(piece.value, self.split)
-        ]
+        work, background = [], []
+        for piece in inputs.pieces:
+            if piece.background or piece.in_loop_as == "revision":
+                background.append(piece.as_background())
+            else:
+                work.append(piece.value)
+        items = [item for value in work for item in split_items(value, self.split)]
         failures: dict[int, str] = {}
 
         async def process(number: int) -> Output:
-            outcome = await self._process(ctx, number, items[number - 1])
+            outcome = await self._process(ctx, number, items[number - 1], background)
             if isinstance(outcome, Output):
                 return outcome
             failures[number] = cause = str(outcome)
@@ -58,22 +55,27 @@ class Map(Container):
         outputs = await ctx.together(range(1, len(items) + 1), process, limit)
         if failures and self.on_error == "fail":
             raise PlaitError(_summary(failures, items))
-        return Output(join_texts(outputs), {"items": [output.item for output in outputs]})
+        approved = bool(outputs) and all(output.stops_loop for output in outputs)
+        return Output(join_texts(outputs), {"items": [each.item for each in outputs]}, approved)
 
-    async def _process(self, ctx: Context, number: int, item: Any) -> Output | PlaitError:
+    async def _process(
+        self, ctx: Context, number: int, item: Any, background: list[Piece]
+    ) -> Output | PlaitError:
         if isinstance(item, BadRow):
             return item
         piece = Piece(item, "Item")
         for member in self.nodes:
             child = ctx.child(member, number)
-            child.in_loop, child.repeats = False, True
+            child.repeats = True
+            if member == self.nodes[-1]:
+                child.contribute(number)
             # A skipped failure is part of the result; any other is for a resume to try again.
             run = child.attempt if self.on_error == "skip" else child.activate
             try:
-                outcome = await run(child.with_values([piece]))
+                outcome = await run(child.with_values([*background, piece]))
             except NodeFailed as failure:
                 return failure
-            if isinstance(outcome, NodeFailed):
+            if isinstance(outcome, NodeFailed) or outcome.starved or outcome.stops_loop:
                 return outcome
             piece = handed_on(ctx, member, outcome)
         return outcome

@@ -19,11 +19,12 @@ class Parallel(Container):
         return ()
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
-        async def branch(member: str) -> Output:
-            child = ctx.child(member)
+        async def branch(place: int) -> Output:
+            child = ctx.child(self.nodes[place])
+            child.contribute(place)
             return await child.activate(child.with_values(inputs.pieces))
 
-        outputs = await ctx.together(self.nodes, branch, ctx.graph.concurrency)
+        outputs = await ctx.together(range(len(self.nodes)), branch, ctx.graph.concurrency)
         # A panel of critics ends a loop only when they all agree.
         votes = [
             output.stops_loop

@@ -16,17 +16,21 @@ class Pipeline(Container):
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         pieces = inputs.pieces
-        task = [piece for piece in pieces if piece.background and piece.source == ""]
         draft: Output | None = None
+        latest_answer = ""
         for step, member in enumerate(self.nodes, 1):
             ctx.mark(PipelineStep(step, len(self.nodes), member))
             child = ctx.child(member)
             if step == len(self.nodes):
-                child.make_final()
+                child.make_final().contribute()
             output = await child.activate(child.with_values(pieces))
             judges = ctx.in_loop and ctx.graph.nodes[member].can_stop_loop(ctx.graph)
+            if output.starved:
+                return Output(latest_answer)
             draft = (output.draft or draft) if judges else output
             if output.stops_loop:
                 break
-            pieces = [*task, handed_on(ctx, member, output)]
+            if child.usage and not judges:
+                latest_answer = output.text
+            pieces = [*inputs.task, handed_on(ctx, member, output)]
         return structs.replace(output, draft=draft) if judges else output

@@ -78,6 +78,8 @@ class Router(Node):
             value = pick(read_json(text), field)
         except NotJson:
             return False
+        if isinstance(value, float) and value.is_integer() and route.fits(str(int(value))):
+            return True
         return value is not MISSING and route.fits(as_text(value))
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from plait.engine import Context, Inputs, Output, Piece
 from plait.engine.scheduler import Schedule
+from plait.flow.graph import Graph
 from plait.flow.node import Node, setting
-from plait.nodes.start import default_message
 
 
 class Subflow(Node):
@@ -21,8 +21,11 @@ class Subflow(Node):
     def subflow(self) -> str:
         return self.path
 
+    def can_stop_loop(self, graph: Graph) -> bool:
+        own = (inner for id, inner in graph.subflows.items() if graph.nodes[id] is self)
+        return any(inner.can_stop_loop for inner in own)
+
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
-        graph = ctx.graph.subflows[ctx.node_id]
-        text = inputs.briefing or default_message(graph)
-        message = Piece(text, "Message", attachments=inputs.attachments)
-        return await Schedule(ctx, graph, message).finish()
+        message = Piece(inputs.text, "Message", attachments=inputs.attachments)
+        background = [piece for piece in inputs.pieces if piece.background]
+        return await Schedule(ctx, ctx.graph.subflows[ctx.node_id], message, background).finish()

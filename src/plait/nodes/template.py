@@ -55,16 +55,23 @@ class Template(Node):
 
     def _look_up(self, ctx: Context, slot: str, inputs: Inputs) -> Any:
         name, _, field = slot.partition(".")
-        pieces = inputs.by_source.get(name) if name in ctx.graph.nodes else None
-        if not pieces:
-            if name != "input":
-                return ""  # Its branch was skipped.
+        pieces = inputs.by_source.get(name, []) if name in ctx.graph.nodes else []
+        if name == "input" and not pieces:
             return _field_of(self._incoming(ctx, inputs), field, slot)
         port, _, rest = field.partition(".")
-        for piece in pieces:
-            if piece.source_port == port and port != "text":
-                return _field_of(piece.value, rest, slot)
-        return _field_of(pieces[0].value, field, slot)
+        if (
+            port != "text"
+            and (name, port) in ctx.graph.wired_ports
+            and port in self._ports(ctx, name)
+        ):
+            pieces, field = [piece for piece in pieces if piece.source_port == port], rest
+        if not pieces:
+            return ""  # Its wire was skipped.
+        main = next((piece for piece in pieces if piece.source_port == "text"), pieces[0])
+        return _field_of(main.value, field, slot)
+
+    def _ports(self, ctx: Context, source: str) -> set[str]:
+        return {w.source_port for w in ctx.graph.wires_from(source) if w.target == ctx.node_id}
 
     def _incoming(self, ctx: Context, inputs: Inputs) -> str:
         """A value that has a slot of its own is not also part of the incoming text."""
@@ -81,6 +88,8 @@ def _field_of(value: Any, field: str, slot: str) -> Any:
     try:
         data = read_json(value) if isinstance(value, str) else value
     except NotJson:
+        if field == "text":  # The port's name, not a field's.
+            return value
         raise PlaitError(f"{{{{{slot}}}}} needs JSON, but got '{shorten(value)}'.") from None
     if (found := pick(data, field)) is MISSING:
         remedy = suggest(field, data) if isinstance(data, dict) and data else ""

@@ -77,7 +77,9 @@ class _Meter:
             return run
 
         result = await finish(begin)
-        self.lost += sum(run.budget.lost for run in started if run.budget)
+        self.lost += sum(
+            run.budget.set_aside + run.budget.forfeited for run in started if run.budget
+        )
         return result
 
 

@@ -1,11 +1,13 @@
 """Python functions as tools."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from plait.engine import Call, Context, Tool
+from plait.engine.calls import MAX_RESULT_CHARACTERS
 from plait.engine.signature import Signature
 from plait.flow.node import Node
 from plait.support.errors import Problem, Refused
@@ -57,6 +59,12 @@ class Function(Node):
         named = dict(call.arguments)
         placed = [named.pop(name) for name in self.signature.positional]
         if self._is_async:
-            return await self.function(*placed, **named)
-        result = await in_thread(self.function, *placed, **named)
-        return await result if inspect.isawaitable(result) else result
+            result = self.function(*placed, **named)
+        else:
+            result = await in_thread(self.function, *placed, **named)
+        result = await result if inspect.isawaitable(result) else result
+        if inspect.isasyncgen(result):
+            return [item async for item in result]
+        if isinstance(result, Iterator):  # Its work is still to be done, and it may be endless.
+            return await in_thread(list, islice(result, MAX_RESULT_CHARACTERS))
+        return result

@@ -127,7 +127,7 @@ def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> Run:
         del at_work[spark]
         unspent = spark.budget.left if spark.budget else 0
         if budget:
-            budget.lost -= unspent
+            budget.set_aside -= unspent
         if end.status == "stopped" and not spark.ending:
             _log.warning(
                 "Spark %s was cut short because its event loop ended. "
@@ -144,7 +144,7 @@ def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> Run:
             _log.warning("The result of spark %s cannot be handed on. %s", spark.id, error)
 
     if budget:
-        budget.lost += start.dollars
+        budget.set_aside += start.dollars
     at_work[spark] = asyncio.get_running_loop()
     parent.listeners.append(stop_with_parent)
     spark.listeners.append(settle)

@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from codecs import BOM_UTF8
 from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
@@ -174,7 +175,7 @@ class Decoder(ABC):
 
     def _read(self, lines: bytes) -> None:
         parse, handle, unparsed = self.parser.decode, self.handle, self._unparsed
-        for line in lines.splitlines():
+        for line in lines.removeprefix(BOM_UTF8).splitlines():
             if line[:5] == b"data:":
                 try:
                     if unparsed:
@@ -191,6 +192,8 @@ class Decoder(ABC):
                     continue
             elif unparsed and not line:
                 event = self._parse_spread_event()
+            elif line[:6] == b"error:":  # Some builds of llama.cpp write it so.
+                raise from_response(500, {}, line[6:].strip())
             else:
                 continue
             self.events += 1

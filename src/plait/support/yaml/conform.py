@@ -56,7 +56,8 @@ class _Fitter:
             fitting = (o for o in options if type(value) in _SHAPES.get(type(o), ((),))[0])
             return self.fit(at, value, next(fitting, options[0]))
         if type(kind) not in _SHAPES:
-            return value
+            spelling = self.document.spellings.get(at)
+            return spelling if type(value) is float and spelling != str(value) else value
         accepted, wanted = _SHAPES[type(kind)]
         if type(value) not in accepted:
             value = self.as_meant(at, value, kind)

@@ -22,7 +22,8 @@ def resolve(plain: str) -> str | int | float | bool | None:
     if number is None:
         return plain
     if number["decimal"]:
-        return int(plain)
+        # No one writes a leading zero on a number: it is a code, such as a postcode.
+        return plain if len(plain) > 1 and plain[0] == "0" else int(plain)
     if number["based"]:
         return int(plain, 0)
     return value if math.isfinite(value := float(plain)) else plain

@@ -5,9 +5,19 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from plait.models.failures import NO_CREDITS, Failure, from_stream
+from plait.models.failures import Failure, from_stream
 from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
+
+_BROKEN_OFF = (
+    "error",
+    "abort",
+    "cancelled",
+    "timeout",
+    "network_error",
+    "insufficient_system_resource",
+    "malformed_function_call",
+)
 
 
 class _Function(Struct, gc=False):
@@ -38,6 +48,7 @@ class _Delta(Struct, gc=False):
 
 class _Choice(Struct, gc=False):
     delta: _Delta | None = None
+    message: _Delta | None = None
     finish_reason: str | None = None
     native_finish_reason: Any = None
     error: Any = None
@@ -59,6 +70,8 @@ class _Chunk(Struct, gc=False):
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     x_groq: _Groq | None = None
+    message: Any = None
+    """Of an error that has no wrapper."""
     error: Any = None
 
 
@@ -79,9 +92,11 @@ class StreamDecoder(Decoder):
         if event.error:
             raise from_stream(event.error)
         if not event.choices:
+            if isinstance(event.message, str) and event.message:
+                raise from_stream({"message": event.message})
             return
         choice = event.choices[0]
-        if delta := choice.delta:
+        if delta := choice.delta or (None if self._text.pieces or self._calls else choice.message):
             if delta.reasoning_content or delta.reasoning or delta.reasoning_details:
                 self._think(delta)
             if content := delta.content:
@@ -95,6 +110,10 @@ class StreamDecoder(Decoder):
                 self.refusal = (self.refusal or "") + delta.refusal
         if choice.finish_reason:
             self._finish(choice)
+
+    def close(self) -> None:
+        self.is_finished &= self.events > 0  # An end marker alone is no reply.
+        super().close()
 
     def message(self) -> Message:
         if self._details:
@@ -152,13 +171,15 @@ class StreamDecoder(Decoder):
         return self.add(Draft("call")) if is_another else call
 
     def _finish(self, choice: _Choice) -> None:
-        match choice.finish_reason:
-            case "length" | "model_length":
+        match (choice.finish_reason or "").lower():
+            case "length" | "model_length" | "max_tokens" | "model_context_window_exceeded":
                 self.cut_off = True
-                self.out_of_credits = choice.native_finish_reason == NO_CREDITS
-            case "content_filter":
+                self.out_of_credits = choice.native_finish_reason == "credits"
+            case "content_filter" | "safety" | "recitation" | "sensitive" | "refusal":
                 self.refusal = self.refusal or "a content filter stopped the reply"
-            case "error" | "abort" | "insufficient_system_resource" as reason:
+            case "tool_calls" | "function_call" if not self._calls:
+                raise Failure("unavailable", "it asked for a tool, but sent no call")
+            case reason if reason in _BROKEN_OFF:
                 if choice.error:
                     raise from_stream(choice.error)
                 raise Failure("unavailable", f"it stopped in mid-reply ({reason})")

@@ -1,15 +1,15 @@
-# plait run repair.yaml --project repair
+# Run it with --project set to the folder that holds this file.
 plait: 1
 name: Repair a project
-description: An agent finds out why a project's tests fail, and fixes it. Its project is the folder `repair`.
+description: An agent finds out why a project's tests fail, and fixes it.
 nodes:
-  ask: {type: input, message: The tests fail. Find out why and fix the code.}
+  ask: {type: input, message: The tests in the folder repair fail. Find out why and fix the code.}
   engineer:
     type: agent
     prompt: |
       You repair small Python projects.
 
-      1. Run the tests with `python -m unittest`.
+      1. Run the tests with `cd FOLDER && python -m unittest`.
       2. Read the code that fails.
       3. Make the smallest edit that fixes the cause. Never change a test.
       4. Run the tests again, and go on until they pass.

@@ -12,7 +12,7 @@ calls:
       system: |-
         You repair small Python projects.
 
-        1. Run the tests with `python -m unittest`.
+        1. Run the tests with `cd FOLDER && python -m unittest`.
         2. Read the code that fails.
         3. Make the smallest edit that fixes the cause. Never change a test.
         4. Run the tests again, and go on until they pass.
@@ -22,7 +22,7 @@ calls:
 
         Current date and time: Monday 2030-01-07 09:00 (UTC).
       messages:
-        - user: The tests fail. Find out why and fix the code.
+        - user: The tests in the folder repair fail. Find out why and fix the code.
       tools:
         - files_read
         - files_list
@@ -33,26 +33,26 @@ calls:
     tool_calls:
       - tool: terminal
         arguments:
-          command: python -m unittest
+          command: cd repair && python -m unittest
     answered_by: scripted
     tokens: [10, 5]
 
   - at: engineer/tool/1/1
     tool: terminal
     arguments:
-      command: python -m unittest
+      command: cd repair && python -m unittest
     error: |-
       ..F
       ======================================================================
       FAIL: test_ten_get_the_discount (test_invoice.InvoiceTest.test_ten_get_the_discount)
       ----------------------------------------------------------------------
       Traceback (most recent call last):
-        File "./test_invoice.py", line 11, in test_ten_get_the_discount
+        File "./repair/test_invoice.py", line 11, in test_ten_get_the_discount
           self.assertEqual(line_total(200, 10), 1900)
       AssertionError: 2000 != 1900
 
       ----------------------------------------------------------------------
-      Ran 3 tests in 0.000s
+      Ran 3 tests in 0.001s
 
       FAILED (failures=1)
       [Exit code 1.]
@@ -64,14 +64,14 @@ calls:
     tool_calls:
       - tool: files_read
         arguments:
-          path: invoice.py
+          path: repair/invoice.py
     answered_by: scripted
     tokens: [10, 5]
 
   - at: engineer/tool/2/1
     tool: files_read
     arguments:
-      path: invoice.py
+      path: repair/invoice.py
     result: |
       """Totals for an order. Prices are in cents."""
 
@@ -97,7 +97,7 @@ calls:
     tool_calls:
       - tool: files_edit
         arguments:
-          path: invoice.py
+          path: repair/invoice.py
           old: quantity > BULK
           new: quantity >= BULK
     answered_by: scripted
@@ -106,10 +106,10 @@ calls:
   - at: engineer/tool/3/1
     tool: files_edit
     arguments:
-      path: invoice.py
+      path: repair/invoice.py
       old: quantity > BULK
       new: quantity >= BULK
-    result: Changed invoice.py.
+    result: Changed repair/invoice.py.
 
   - at: engineer/leg/4
     sent:
@@ -118,14 +118,14 @@ calls:
     tool_calls:
       - tool: terminal
         arguments:
-          command: python -m unittest
+          command: cd repair && python -m unittest
     answered_by: scripted
     tokens: [10, 5]
 
   - at: engineer/tool/4/1
     tool: terminal
     arguments:
-      command: python -m unittest
+      command: cd repair && python -m unittest
     result: |-
       ...
       ----------------------------------------------------------------------

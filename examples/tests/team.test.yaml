@@ -4,7 +4,7 @@ flow: ../team.yaml
 date: 2030-01-07 09:00
 expect:
   status: done
-  result: The 17 crates cost 550.80.
+  result: It is 550.80.
   tools: [calculator, accountant]
 calls:
   - at: lead/leg/1
@@ -23,7 +23,7 @@ calls:
     tool_calls:
       - tool: accountant
         arguments:
-          message: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+          message: What is 408 times 1.35?
     answered_by: scripted
     tokens: [10, 5]
 
@@ -34,26 +34,26 @@ calls:
 
         Current date and time: Monday 2030-01-07 09:00 (UTC).
       messages:
-        - user: What do 17 crates of 24 bottles cost at 1.35 a bottle?
+        - user: What is 408 times 1.35?
       tools: [calculator]
     tool_calls:
       - tool: calculator
         arguments:
-          expression: 17 * 24 * 1.35
+          expression: 408 * 1.35
     answered_by: scripted
     tokens: [10, 5]
 
   - at: lead/tool/1/1/accountant/tool/1/1
     tool: calculator
     arguments:
-      expression: 17 * 24 * 1.35
+      expression: 408 * 1.35
     result: '550.8'
 
   - at: lead/tool/1/1/accountant/leg/2
     sent:
       messages:
         - result_of: calculator
-    reply: They cost 550.80.
+    reply: 550.80.
     answered_by: scripted
     tokens: [10, 5]
 
@@ -61,7 +61,7 @@ calls:
     sent:
       messages:
         - result_of: accountant
-          text: They cost 550.80.
-    reply: The 17 crates cost 550.80.
+          text: 550.80.
+    reply: It is 550.80.
     answered_by: scripted
     tokens: [10, 5]

@@ -42,10 +42,15 @@ SCRIPTS = {
     "documents": {"Answer": ["You may keep a power tool for 5 days. Source: borrowing.md"]},
     "repair": {
         "You repair": [
-            call("terminal", command="python -m unittest"),
-            call("files_read", path="invoice.py"),
-            call("files_edit", path="invoice.py", old="quantity > BULK", new="quantity >= BULK"),
-            call("terminal", command="python -m unittest"),
+            call("terminal", command="cd repair && python -m unittest"),
+            call("files_read", path="repair/invoice.py"),
+            call(
+                "files_edit",
+                path="repair/invoice.py",
+                old="quantity > BULK",
+                new="quantity >= BULK",
+            ),
+            call("terminal", command="cd repair && python -m unittest"),
             "An order of exactly ten missed the bulk discount. The comparison now includes ten.",
         ]
     },
@@ -61,10 +66,10 @@ SCRIPTS = {
     "sparks": {"Juniper": juniper},
     "team": {
         "Pass": [
-            call("accountant", message="What do 17 crates of 24 bottles cost at 1.35 a bottle?"),
-            "The 17 crates cost 550.80.",
+            call("accountant", message="What is 408 times 1.35?"),
+            "It is 550.80.",
         ],
-        "Answer briefly": [call("calculator", expression="17 * 24 * 1.35"), "They cost 550.80."],
+        "Answer briefly": [call("calculator", expression="408 * 1.35"), "550.80."],
     },
     "triage": {
         "Classify": [json.dumps({"topic": "billing", "request": "They were charged twice."})],
@@ -84,7 +89,7 @@ SCRIPTS = {
 }
 FLAGS = {
     "documents": ["--project", "."],
-    "repair": ["--project", "repair", "--allow", "write,execute"],
+    "repair": ["--project", ".", "--allow", "write,execute"],
 }
 SETTINGS = {"sparks": "session: kitchen\n"}
 BLANK = """\

@@ -106,21 +106,21 @@ def test_the_users_home_is_no_project(monkeypatch):
 
 def test_the_example_repairs_its_project(cli, model):
     needs_sandbox()
-    cli("new", "repair")
-    tests = call("terminal", command="python -m unittest")
+    assert "plait run repair.yaml --project ." in cli("new", "repair").stdout
+    tests = call("terminal", command="cd repair && python -m unittest")
     old, new = "quantity > BULK", "quantity >= BULK"
     model.script(
         tests,
         call("files_search", pattern="def line_total"),
-        call("files_read", path="invoice.py"),
-        call("files_edit", path="invoice.py", old=old, new=new),
+        call("files_read", path="repair/invoice.py"),
+        call("files_edit", path="repair/invoice.py", old=old, new=new),
         tests,
         say("Fixed."),
     )
-    result = plait.load("repair.yaml").run(project="repair", allow="write,execute")
+    result = plait.load("repair.yaml").run(project=".", allow="write,execute")
     failing, found, source, _, passing = model.requests[-1].results
     assert result.text == "Fixed."
     assert "2000 != 1900" in failing
-    assert found.startswith("invoice.py:7:")
+    assert found.startswith("repair/invoice.py:7:")
     assert old in source
     assert passing.endswith("OK")

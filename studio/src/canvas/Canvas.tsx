@@ -1,16 +1,25 @@
-import { Background, MiniMap, ReactFlow, type ReactFlowProps, SelectionMode } from "@xyflow/react";
+import {
+  Background,
+  MiniMap,
+  ReactFlow,
+  type ReactFlowProps,
+  SelectionMode,
+  useViewportStore,
+} from "@xyflow/react";
 import "@xyflow/react/base.css";
-import { type DragEvent, type MouseEvent } from "react";
-import { usePanels } from "../shell/panels";
+import { type DragEvent, type MouseEvent, useEffect } from "react";
+import { focusMainField } from "../inspector/Inspector";
+import { useMinimap } from "../shell/panels";
 import { dragged } from "../shell/Palette";
 import { addDropped, landingFor, offerNodes, useOffering } from "./adding";
 import { type BoardEdge, type BoardNode, onEdgesChange, onNodesChange, useBoard } from "./board";
-import { attach, FIT, toCanvas } from "./camera";
+import { attach, FIT, refit, release, toCanvas } from "./camera";
 import "./canvas.css";
 import { GRID } from "./geometry";
 import { showLanding } from "./landing";
 import { LooseWire } from "./LooseWire";
 import { NodeChooser } from "./NodeChooser";
+import { NodeMenu, openNodeMenu } from "./NodeMenu";
 import { Box } from "./nodes/Box";
 import { Card } from "./nodes/Card";
 import "./nodes/nodes.css";
@@ -32,6 +41,14 @@ const BEHAVIOUR: Props = {
   edgeTypes: { default: Wire },
   connectionLineComponent: LooseWire,
   onInit: attach,
+  onMove: (event) => event && release(),
+  onNodeDoubleClick: (event, node) =>
+    node.type === "card" && !(event.target as Element).closest("button") && focusMainField(),
+  onNodeContextMenu(event, { id }) {
+    if ((event.target as Element).closest(".nodrag")) return;
+    event.preventDefault();
+    openNodeMenu(id, pointerOf(event));
+  },
   onNodesChange,
   onEdgesChange,
   onNodeDrag: (event, _, nodes) => showLanding(landingOf(nodes, toCanvas(pointerOf(event)))),
@@ -88,11 +105,13 @@ export function Canvas() {
 const groupOf = (node: BoardNode) => `${node.type} ${node.data.item.kind?.group}`;
 
 function Furniture() {
-  const minimap = usePanels((panels) => panels.minimap);
+  const minimap = useMinimap();
+  const size = useViewportStore(({ width, height }) => `${width} ${height}`);
+  useEffect(refit, [size]);
   const offering = useOffering();
   return (
     <>
-      <Background gap={GRID * 3} size={1.6} color="var(--dot)" />
+      <Background gap={GRID * 3} size={2} color="var(--dot)" />
       <Toolbar />
       {minimap && (
         <MiniMap<BoardNode>
@@ -103,6 +122,7 @@ function Furniture() {
           style={{ width: 148, height: 92 }}
         />
       )}
+      <NodeMenu />
       {offering && <NodeChooser offering={offering} />}
     </>
   );

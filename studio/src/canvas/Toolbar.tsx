@@ -2,13 +2,13 @@ import { Panel, useViewportStore } from "@xyflow/react";
 import { Map, Maximize, Minus, Plus, Redo2, Undo2, WandSparkles } from "lucide-react";
 import { TAB, useFlow } from "../flow/store";
 import { button } from "../shell/commands";
-import { usePanels } from "../shell/panels";
+import { useMinimap } from "../shell/panels";
 import { IconButton } from "../ui/Button";
 import { actualSize } from "./camera";
 
 export function Toolbar() {
   const undoing = useFlow(({ view }) => (view?.undoing.tab === TAB ? view.undoing : undefined));
-  const minimap = usePanels((panels) => panels.minimap);
+  const minimap = useMinimap();
   return (
     <Panel position="bottom-left" className="toolbar">
       <IconButton icon={Undo2} {...button("undo")} disabled={!undoing?.can_undo} />

@@ -1,19 +1,32 @@
-import { BaseEdge, type EdgeProps, getBezierPath } from "@xyflow/react";
+import { BaseEdge, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
 import clsx from "clsx";
 import { memo } from "react";
 import { useRun } from "../run/store";
 import type { BoardEdge } from "./board";
 
+const CLEARANCE = 16;
+const ABOVE_A_PORT = 44;
+
 export const Wire = memo(function Wire(props: EdgeProps<BoardEdge>) {
-  const { source, target, targetX, targetY, data } = props;
+  const { source, target, sourceX, targetX, targetY, data } = props;
   const kind = data?.link.kind;
   const status = useRun(({ run: { nodes } }) => {
     const receiver = nodes.get(target) ?? (kind === "wire" ? nodes.get(source) : undefined);
     return nodes.get(source)?.status === "skipped" ? "skipped" : receiver?.status;
   });
+  // A wire that runs backwards goes round, over its target, and not across its source.
+  const [path] =
+    kind === "wire" && targetX < sourceX
+      ? getSmoothStepPath({
+          ...props,
+          offset: CLEARANCE,
+          borderRadius: 12,
+          centerY: targetY - ABOVE_A_PORT,
+        })
+      : getBezierPath(props);
   return (
     <g className={clsx("link", kind, status, { faulty: data?.link.faulty })}>
-      <BaseEdge path={getBezierPath(props)[0]} />
+      <BaseEdge path={path} />
       {kind === "wire" && <path className="arrow" d={`M${targetX - 5} ${targetY - 4}l5 4l-5 4z`} />}
     </g>
   );

@@ -66,7 +66,7 @@ function toNode({ item, inside, x, y, width, height }: Placed, old?: BoardNode):
     id: item.id,
     type: item.shape,
     parentId: item.container ?? undefined,
-    className: item.container ? "member" : undefined,
+    className: item.container || item.called ? "held" : undefined,
     ariaLabel: item.label,
     position: { x, y },
     data: sameData ? old.data : { item, inside },

@@ -4,16 +4,35 @@ import type { ReactFlowInstance, Rect, XYPosition } from "@xyflow/react";
 import { type BoardEdge, type BoardNode, boundsOf, outerNodes } from "./board";
 import { contains } from "./geometry";
 
-export const FIT = { padding: "44px", maxZoom: 1 } as const;
+export const FIT = { padding: { x: "40px", top: "40px", bottom: "64px" }, maxZoom: 1 } as const;
 const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 220;
 
 let canvas: ReactFlowInstance<BoardNode, BoardEdge> | undefined;
-export const attach = (instance: typeof canvas) => void (canvas = instance);
+/** Until the view is moved by hand, the flow stays fitted as the panels around it change. */
+let fitted = true;
 
-export const fit = () => canvas?.fitView({ ...FIT, duration, interpolate: "linear" });
-export const zoomIn = () => canvas?.zoomIn({ duration });
-export const zoomOut = () => canvas?.zoomOut({ duration });
-export const actualSize = () => canvas?.zoomTo(1, { duration });
+export function attach(instance: typeof canvas) {
+  canvas = instance;
+  fitted = true;
+  refit();
+}
+
+export const release = () => void (fitted = false);
+export const refit = () => void (fitted && canvas?.fitView(FIT));
+
+export function fit() {
+  fitted = true;
+  return canvas?.fitView({ ...FIT, duration, interpolate: "linear" });
+}
+
+function byHand(move: () => unknown) {
+  release();
+  move();
+}
+
+export const zoomIn = () => byHand(() => canvas?.zoomIn({ duration }));
+export const zoomOut = () => byHand(() => canvas?.zoomOut({ duration }));
+export const actualSize = () => byHand(() => canvas?.zoomTo(1, { duration }));
 
 export const toCanvas = (point: XYPosition) => canvas?.screenToFlowPosition(point) ?? point;
 
@@ -28,6 +47,19 @@ export function visibleArea(): Rect {
   return { ...from, width: to.x - from.x, height: to.y - from.y };
 }
 
+/** Pan as little as it takes for something that is drawn over the canvas to be seen whole. */
+export function makeRoomFor(element: Element) {
+  const [wanted, room] = [element.getBoundingClientRect(), screenBounds()];
+  const shift = (before: number, after: number) => Math.max(before + 12, Math.min(after - 12, 0));
+  const right = shift(room.left - wanted.left, room.right - wanted.right);
+  const down = shift(room.top - wanted.top, room.bottom - wanted.bottom);
+  if (!canvas || !(right || down)) return;
+  const { x, y, zoom } = canvas.getViewport();
+  byHand(() =>
+    canvas?.setViewport({ x: x + right, y: y + down, zoom }, { duration, interpolate: "linear" }),
+  );
+}
+
 const MANY_NODES = 16;
 
 /** Bring a node into view, if any of it is out. A small flow is shown whole. */
@@ -36,5 +68,8 @@ export function reveal(id: string) {
   const area = visibleArea();
   if (contains(area, { x, y }) && contains(area, { x: x + width, y: y + height })) return;
   if (outerNodes().length < MANY_NODES) void fit();
-  else void canvas?.setCenter(x + width / 2, y + height / 2, { zoom: canvas.getZoom(), duration });
+  else
+    byHand(() =>
+      canvas?.setCenter(x + width / 2, y + height / 2, { zoom: canvas.getZoom(), duration }),
+    );
 }

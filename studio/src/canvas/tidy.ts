@@ -18,7 +18,7 @@ export function tidy(sizes: Map<string, Size>, links: Connector[]): Map<string, 
   const wires = links.filter(({ kind, from, to }) => kind === "wire" && from !== to);
   const clusters = gather(sizes, links, new Set(wires.flatMap(({ from, to }) => [from, to])));
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: GAP.y, ranksep: GAP.x });
+  graph.setGraph({ rankdir: "LR", nodesep: GAP.y, edgesep: CARD.height + GAP.y, ranksep: GAP.x });
   for (const id of clusters.keys()) graph.setNode(id, { ...CARD });
   for (const { from, to } of wires) graph.setEdge(from, to, {});
   dagre.layout(graph, { disableOptimalOrderHeuristic: clusters.size < 12 });

@@ -16,7 +16,19 @@ export function Prompt({ text }: { text: string }) {
   return <p className="bubble">{text}</p>;
 }
 
-export function Working({ children }: { children: ReactNode }) {
+/** What a flow came to, where that is not simply the last reply. */
+export function Result({ text }: { text: string }) {
+  return (
+    <article className="reply result">
+      <header>
+        <strong>Result</strong>
+      </header>
+      <Markdown text={text} />
+    </article>
+  );
+}
+
+function Working({ children }: { children: ReactNode }) {
   return (
     <p className="row faint working">
       <span className="pulse" />

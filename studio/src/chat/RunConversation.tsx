@@ -1,7 +1,7 @@
 import { useShallow } from "zustand/shallow";
 import { useRun } from "../run/store";
 import { activationsOf } from "../windows/watching";
-import { Conversation, Prompt, Reply } from "./Conversation";
+import { Conversation, Prompt, Reply, Result } from "./Conversation";
 
 const MOST_TURNS = 50;
 
@@ -16,6 +16,9 @@ export function RunConversation({ watched }: { watched: string[] }) {
       return (agents.length ? agents : all.slice(-1)).slice(-MOST_TURNS);
     }),
   );
+  const result = useRun(({ run }) =>
+    watched.length || run.status === "waiting" ? "" : run.end?.text,
+  );
   const asked = (watched.length > 0 && turns[0]?.start.input) || message;
   return (
     <Conversation>
@@ -23,6 +26,7 @@ export function RunConversation({ watched }: { watched: string[] }) {
       {turns.map((turn) => (
         <Reply key={turn.path} turn={turn} live={live} />
       ))}
+      {result && result !== turns.at(-1)?.end?.text && <Result text={result} />}
     </Conversation>
   );
 }

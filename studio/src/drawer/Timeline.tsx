@@ -43,7 +43,7 @@ function spansOf(activations: Activation[]): Span[] {
       kind: start.node_type,
       status: end?.status ?? "running",
       began: start.at,
-      seconds: end?.seconds,
+      seconds: end && end.at - start.at,
       usage: end?.usage,
       details: { model: start.model, input: start.input, output: end?.text, error: end?.error },
     };

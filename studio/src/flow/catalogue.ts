@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { call, patiently } from "../api/client";
 import type { Catalogue, NodeType } from "../api/generated";
+import { unticked } from "../ui/format";
 
 /** What the palette offers: a node type, or one of its presets. */
 export interface Entry extends NodeType {
@@ -15,8 +16,13 @@ export const useCatalogue = create<Catalogue & { entries: Entry[] }>(() => ({
   entries: [],
 }));
 
+const HELP = ["summary", "description"];
+
 export async function loadCatalogue() {
-  const catalogue = await patiently(() => call("catalogue", {}));
+  const written = JSON.stringify(await patiently(() => call("catalogue", {})));
+  const catalogue: Catalogue = JSON.parse(written, (key, value) =>
+    HELP.includes(key) && typeof value === "string" ? unticked(value) : value,
+  );
   const entries = catalogue.types.flatMap((kind): Entry[] => {
     const presets = catalogue.presets.filter(({ type }) => type === kind.type);
     return presets.length ? presets.map((preset) => ({ ...kind, ...preset })) : [kind];

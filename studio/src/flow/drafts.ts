@@ -30,6 +30,8 @@ const keyOf = (owner: string | null, field: string) =>
   JSON.stringify([useFlow.getState().path, owner, field]);
 const put = (key: string, draft?: Draft) => useDrafts.setState({ [key]: draft });
 
+export const discardDraft = (key: string) => put(key);
+
 async function send(key: string) {
   const draft = useDrafts.getState()[key];
   if (!draft) return;
@@ -79,7 +81,7 @@ export function useDraft({ owner, field, saved, save, pauseMs = 400, meansTheSam
         setTyped(text);
         const earlier = useDrafts.getState()[key];
         clearTimeout(earlier?.timer);
-        const gesture = earlier?.gesture ?? { id: `${owner}.${field}`, base: version() };
+        const gesture = earlier?.gesture ?? { id: `${owner ?? "flow"}.${field}`, base: version() };
         put(key, { ...earlier, text, gesture, save, timer: setTimeout(send, pauseMs, key) });
       },
     },

@@ -10,10 +10,11 @@ import { asText, titled } from "../ui/format";
 import { Switch } from "../ui/Switch";
 import { Tip } from "../ui/Tip";
 import { codecFor } from "./codecs";
-import { Entries } from "./Entries";
+
 import { Members } from "./Members";
 import { Objection } from "./Objection";
 import { entrySchema, type Schema } from "./schema";
+import { Entries, Group } from "./Structures";
 
 export interface FieldProps {
   /** Missing for one of the flow's own settings. */
@@ -68,6 +69,7 @@ export function Field(props: FieldProps) {
     );
   }
   if (entrySchema(schema)) return row(<Entries {...props} />);
+  if (schema.properties) return <Group {...props} />;
   return <TypedField id={id} {...props} />;
 }
 
@@ -105,7 +107,7 @@ function TypedField(props: FieldProps & { id: string }) {
     meansTheSame: (text) => same(read(text), value),
   });
   const fallback = schema.default == null ? "" : show(schema.default);
-  const hint = control === "number" ? "Not set" : schema.description;
+  const hint = control === "number" ? "Not set" : control === "line" ? "" : schema.description;
   const attributes = {
     ...draft.input,
     id,
@@ -130,6 +132,7 @@ function TypedField(props: FieldProps & { id: string }) {
           />
         )}
       </Row>
+      {control === "line" && name !== "name" && <p className="faint help">{schema.description}</p>}
       <Objection draft={draft} />
     </>
   );

@@ -35,6 +35,11 @@ export function Inspector() {
   );
 }
 
+/** Put the cursor in the selected node's first long text, such as its prompt. */
+export function focusMainField() {
+  document.querySelector<HTMLElement>(".usual :is(.cm-content, textarea, input)")?.focus();
+}
+
 function Heading({ children }: { children: ReactNode }) {
   const nodes = useBoard(({ selected }) => selected.length > 0);
   return (
@@ -153,7 +158,7 @@ function Fields({
   return (
     <>
       {fields.length > 0 && <section>{draw((name) => FIRST.includes(name))}</section>}
-      {usual.length > 0 && <section>{usual}</section>}
+      {usual.length > 0 && <section className="usual">{usual}</section>}
       {item && (
         <details>
           <summary className="row">

@@ -55,8 +55,9 @@ function trackActivation(run: RunState, event: Event) {
   const known = run.activations.get(path);
   if (event.type === "node_start") {
     const above = run.activations.get(event.parent ?? "")?.lineage ?? [];
+    const start = known?.start ?? event; // A resume announces it again.
     const lineage = [event.node ?? "", ...above];
-    run.activations.set(path, { path, lineage, start: event, steps: known?.steps ?? [] });
+    run.activations.set(path, { path, lineage, start, steps: known?.steps ?? [] });
   } else if (known && event.type === "node_end") {
     run.activations.set(path, { ...known, end: event });
   } else if (known) {

@@ -7,6 +7,7 @@ import { useFlow } from "../flow/store";
 import { Inspector } from "../inspector/Inspector";
 import { Settings } from "../settings/Settings";
 import { Toast } from "../ui/Toast";
+import { Boundary } from "./Boundary";
 import { Gallery } from "./Gallery";
 import { usePanels } from "./panels";
 import "./shell.css";
@@ -31,13 +32,21 @@ export function App() {
         {open ? (
           <main className="centre">
             <Strip />
-            <Stage />
-            <Drawer />
+            <Boundary>
+              <Stage />
+            </Boundary>
+            <Boundary>
+              <Drawer />
+            </Boundary>
           </main>
         ) : (
           ready && <Gallery />
         )}
-        {sides && open && <Inspector />}
+        {sides && open && (
+          <Boundary>
+            <Inspector />
+          </Boundary>
+        )}
       </div>
       {dialog === "settings" && <Settings />}
       {dialog === "shortcuts" && <Shortcuts />}

@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import type { CreateParams } from "../api/generated";
 import { useQuery } from "../api/useQuery";
 import { createFlow } from "../flow/files";
+import { unticked } from "../ui/format";
 import { complain } from "../ui/Toast";
 import "./gallery.css";
 import { Thumbnail } from "./Thumbnail";
@@ -30,7 +31,7 @@ export function Gallery() {
               <Thumbnail view={view} />
             </div>
             <strong>{name}</strong>
-            <span className="faint">{description}</span>
+            <span className="faint">{unticked(description)}</span>
           </button>
         ))}
       </div>

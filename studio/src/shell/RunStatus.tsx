@@ -1,4 +1,5 @@
 import { CircleAlert, RotateCw } from "lucide-react";
+import type { Problem } from "../api/generated";
 import { goTo } from "../canvas/selection";
 import { note } from "../drawer/console";
 import { labelOf } from "../flow/store";
@@ -14,13 +15,16 @@ import { openDrawer } from "./panels";
 
 const RESUMABLE = ["failed", "stopped", "interrupted"];
 
+const located = (problem: Problem) =>
+  (problem.node ? `${labelOf(problem.node)}: ` : "") + explain(problem);
+
 export function RunStatus() {
   const id = useRun(({ run }) => run.id);
   const status = useRun(({ run }) => run.status);
   const summary = useRun(({ run }) => outcomeText(run));
   const asker = useRun(({ run }) => run.approvals[0]?.node);
   const overBudget = useRun(({ run }) => run.end?.reason === "budget");
-  const failure = useRun(({ run, refusals }) => refusals.map(explain).join("\n") || run.end?.error);
+  const failure = useRun(({ run, refusals }) => refusals.map(located).join("\n") || run.end?.error);
   if (!status) return null;
   return (
     <>

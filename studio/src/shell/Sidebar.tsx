@@ -1,5 +1,6 @@
 import { Keyboard, Monitor, Moon, Settings, Sun } from "lucide-react";
 import { useCatalogue } from "../flow/catalogue";
+import { useFlow } from "../flow/store";
 import logo from "../styles/logo.svg";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
@@ -16,6 +17,7 @@ const THEMES = [
 
 export function Sidebar() {
   const folder = useCatalogue((catalogue) => catalogue.folder);
+  const open = useFlow(({ path }) => path !== null);
   const chosen = usePanels((panels) => THEMES.find(({ theme }) => theme === panels.theme));
   return (
     <aside className="sidebar">
@@ -27,7 +29,7 @@ export function Sidebar() {
         </span>
       </header>
       <FlowList />
-      <Palette />
+      {open ? <Palette /> : <span className="grow" />}
       <footer className="row">
         <Button look="ghost" icon={Settings} onClick={() => openDialog("settings")}>
           Settings

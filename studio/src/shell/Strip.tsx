@@ -1,13 +1,13 @@
-import { Check, CircleAlert, CloudOff, LoaderCircle, PanelsLeftRight } from "lucide-react";
-import { useConnection } from "../api/live";
+import { PanelsLeftRight } from "lucide-react";
 import { select } from "../canvas/board";
-import { useDrafts, useDraftText } from "../flow/drafts";
+import { useDraftText } from "../flow/drafts";
 import { useFlow } from "../flow/store";
 import { IconButton } from "../ui/Button";
 import { button } from "./commands";
 import { Effects, Problems } from "./Problems";
 import { RunButton } from "./RunButton";
 import { RunStatus } from "./RunStatus";
+import { Saved } from "./Saved";
 
 export function Strip() {
   const name = useFlow(({ view, path }) => view?.name ?? path);
@@ -26,27 +26,5 @@ export function Strip() {
       <Problems />
       <RunButton />
     </header>
-  );
-}
-
-const STATES = {
-  Saved: { icon: Check, status: undefined },
-  Saving: { icon: LoaderCircle, status: undefined },
-  "Not saved": { icon: CircleAlert, status: "warning" },
-  Offline: { icon: CloudOff, status: "warning" },
-};
-
-function Saved() {
-  const online = useConnection() === "open";
-  const sending = useFlow(({ saving }) => saving > 0);
-  const typing = useDrafts((drafts) => Object.values(drafts).some(Boolean));
-  const stuck = useDrafts((drafts) => Object.values(drafts).some((draft) => draft?.objection));
-  const state = !online ? "Offline" : stuck ? "Not saved" : sending || typing ? "Saving" : "Saved";
-  const { icon: Icon, status } = STATES[state];
-  return (
-    <span className="row faint saved" data-status={status}>
-      <Icon className={state === "Saving" ? "spin" : undefined} />
-      {state}
-    </span>
   );
 }

@@ -2,6 +2,7 @@ import { getBezierPath, Position, type Rect } from "@xyflow/react";
 import { memo } from "react";
 import type { FlowView } from "../api/generated";
 import { arrange } from "../canvas/arrange";
+import { kindOf } from "../flow/catalogue";
 import { itemsOf, linksOf } from "../flow/items";
 import { NodeIcon } from "../ui/NodeIcon";
 
@@ -31,7 +32,7 @@ export const Thumbnail = memo(function Thumbnail({ view }: { view: FlowView }) {
   return (
     <svg
       viewBox={`${left - 4} ${top - 4} ${width + 8} ${height + 8}`}
-      width={width * 0.34}
+      width={width * 0.42}
       aria-hidden
     >
       {links.map(({ id, kind, from, to }) => {
@@ -48,6 +49,19 @@ export const Thumbnail = memo(function Thumbnail({ view }: { view: FlowView }) {
                 <NodeIcon icon={item.kind?.icon} />
               </g>
             )}
+            {rect &&
+              item.badges.slice(0, 3).map((name, index) => (
+                <g
+                  key={name}
+                  data-group="Tools"
+                  transform={`translate(${rect.x + 66 + index * 54} ${rect.y + 66})`}
+                >
+                  <rect width={50} height={50} rx={16} />
+                  <g transform="translate(9 9) scale(1.33)">
+                    <NodeIcon icon={kindOf(name)?.icon} />
+                  </g>
+                </g>
+              ))}
           </g>
         );
       })}

@@ -9,14 +9,15 @@ import * as selection from "../canvas/selection";
 import { travel } from "../flow/edits";
 import { useFlow } from "../flow/store";
 import { toggleRun } from "../run/actions";
-import { openDialog, openDrawer, toggle, usePanels } from "./panels";
+import { openDialog, openDrawer, toggleMinimap, toggleSides, usePanels } from "./panels";
 
 interface Command {
   label: string;
   keys: string[];
   /** Missing where the browser's own event does the work. */
   act?: () => unknown;
-  whileTyping?: boolean;
+  /** It works in a text field too, and with no canvas to act on. */
+  anywhere?: boolean;
 }
 
 function offerInTheMiddle() {
@@ -27,7 +28,7 @@ function offerInTheMiddle() {
 const toggleDrawer = () => openDrawer(usePanels.getState().drawer ? null : "Chat");
 
 export const COMMANDS = {
-  run: { label: "Run or stop", keys: ["Mod+Enter"], act: toggleRun, whileTyping: true },
+  run: { label: "Run or stop", keys: ["Mod+Enter"], act: toggleRun, anywhere: true },
   add: { label: "Add a node", keys: ["/", "Mod+K"], act: offerInTheMiddle },
   undo: { label: "Undo", keys: ["Mod+Z"], act: () => travel("undo") },
   redo: { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], act: () => travel("redo") },
@@ -45,10 +46,15 @@ export const COMMANDS = {
   zoomIn: { label: "Zoom in", keys: ["+", "="], act: zoomIn },
   zoomOut: { label: "Zoom out", keys: ["-"], act: zoomOut },
   actualSize: { label: "Actual size", keys: ["0"], act: actualSize },
-  minimap: { label: "Minimap", keys: ["M"], act: () => toggle("minimap") },
-  drawer: { label: "Drawer", keys: ["Mod+J"], act: toggleDrawer, whileTyping: true },
-  sides: { label: "Side panels", keys: ["Mod+\\"], act: () => toggle("sides"), whileTyping: true },
-  settings: { label: "Settings", keys: ["Mod+,"], act: () => openDialog("settings") },
+  minimap: { label: "Minimap", keys: ["M"], act: toggleMinimap },
+  drawer: { label: "Drawer", keys: ["Mod+J"], act: toggleDrawer, anywhere: true },
+  sides: { label: "Side panels", keys: ["Mod+\\"], act: toggleSides, anywhere: true },
+  settings: {
+    label: "Settings",
+    keys: ["Mod+,"],
+    act: () => openDialog("settings"),
+    anywhere: true,
+  },
   shortcuts: { label: "Keyboard shortcuts", keys: ["?"], act: () => openDialog("shortcuts") },
 } satisfies Record<string, Command>;
 
@@ -70,6 +76,11 @@ const within = ({ target }: Event, selector: string) =>
 const inOverlay = (event: Event) => within(event, "[role=dialog], [role=menu], .approval");
 const inField = (event: Event) => within(event, "input, textarea, select, .cm-editor");
 
+function hasCanvas() {
+  const { view, gone } = useFlow.getState();
+  return !!view?.readable && !gone;
+}
+
 function chord({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
   const mod = ctrlKey || metaKey;
   const name = key.length === 1 ? key.toUpperCase() : key;
@@ -80,6 +91,7 @@ function chord({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): stri
 
 function onKey(event: KeyboardEvent) {
   if (inOverlay(event) || event.isComposing) return;
+  if (event.key === "Escape" && inField(event)) return (event.target as HTMLElement).blur();
   const arrow = ARROWS[event.key];
   if (arrow && !inField(event) && (event.target === document.body || within(event, ".canvas"))) {
     const step = GRID * (event.shiftKey ? 4 : 1);
@@ -87,7 +99,7 @@ function onKey(event: KeyboardEvent) {
     return nudge(arrow[0] * step, arrow[1] * step);
   }
   const command = Object.values<Command>(COMMANDS).find(({ keys }) => keys.includes(chord(event)));
-  if (!command?.act || (inField(event) && !command.whileTyping)) return;
+  if (!command?.act || (!command.anywhere && (inField(event) || !hasCanvas()))) return;
   const copiesText = command === COMMANDS.copy && !getSelection()?.isCollapsed;
   if (copiesText) return;
   event.preventDefault();
@@ -96,7 +108,7 @@ function onKey(event: KeyboardEvent) {
 
 function onPaste(event: ClipboardEvent) {
   const text = event.clipboardData?.getData("text/plain");
-  if (text && useFlow.getState().path && !inOverlay(event) && !inField(event)) {
+  if (text && hasCanvas() && !inOverlay(event) && !inField(event)) {
     void selection.paste(text);
   }
 }

@@ -2,13 +2,15 @@
 
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import { useFlow } from "../flow/store";
 
 export const DRAWER_TABS = ["Chat", "Runs", "Console", "YAML"] as const;
 export type DrawerTab = (typeof DRAWER_TABS)[number];
 
 interface Panels {
   theme: "system" | "light" | "dark";
-  minimap: boolean;
+  /** Until it is chosen, only a large flow has one. */
+  minimap: boolean | null;
   /** Whether the flow list, the palette and the Inspector are shown. */
   sides: boolean;
   drawer: DrawerTab | null;
@@ -20,10 +22,10 @@ export const usePanels = create<Panels>()(
   persist(
     (): Panels => ({
       theme: "system",
-      minimap: true,
+      minimap: null,
       sides: true,
       drawer: null,
-      drawerHeight: 280,
+      drawerHeight: 320,
       dialog: null,
     }),
     {
@@ -35,5 +37,16 @@ export const usePanels = create<Panels>()(
 
 export const openDrawer = (drawer: DrawerTab | null) => usePanels.setState({ drawer });
 export const openDialog = (dialog: Panels["dialog"]) => usePanels.setState({ dialog });
-export const toggle = (name: "minimap" | "sides") =>
-  usePanels.setState((panels) => ({ [name]: !panels[name] }));
+export const toggleSides = () => usePanels.setState(({ sides }) => ({ sides: !sides }));
+
+const LARGE_FLOW = 16;
+
+export const toggleMinimap = () =>
+  usePanels.setState(({ minimap }) => ({
+    minimap: !(minimap ?? useFlow.getState().items.size >= LARGE_FLOW),
+  }));
+
+export function useMinimap(): boolean {
+  const large = useFlow(({ items }) => items.size >= LARGE_FLOW);
+  return usePanels(({ minimap }) => minimap) ?? large;
+}

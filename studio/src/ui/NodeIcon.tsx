@@ -1,66 +1,6 @@
-import {
-  BookOpen,
-  Bot,
-  Box,
-  Braces,
-  Calculator,
-  ChevronsRight,
-  CircleHelp,
-  Clock,
-  Code,
-  Database,
-  FileText,
-  Folder,
-  GitBranch,
-  Globe,
-  Layers,
-  List,
-  type LucideIcon,
-  MessageCircle,
-  MessageSquare,
-  MessagesSquare,
-  Plug,
-  Repeat,
-  Search,
-  Sparkles,
-  Split,
-  Terminal,
-  Text,
-  TextCursorInput,
-  Workflow,
-} from "lucide-react";
+import { Box, type LucideIcon } from "lucide-react";
 import { lazy, Suspense } from "react";
-
-const COMMON: Record<string, LucideIcon> = {
-  BookOpen,
-  Bot,
-  Box,
-  Braces,
-  Calculator,
-  ChevronsRight,
-  CircleHelp,
-  Clock,
-  Code,
-  Database,
-  FileText,
-  Folder,
-  GitBranch,
-  Globe,
-  Layers,
-  List,
-  MessageCircle,
-  MessageSquare,
-  MessagesSquare,
-  Plug,
-  Repeat,
-  Search,
-  Sparkles,
-  Split,
-  Terminal,
-  Text,
-  TextCursorInput,
-  Workflow,
-};
+import * as common from "./commonIcons";
 
 // The whole set is large, and only a plug-in's node needs it.
 const AnyIcon = lazy(async () => {
@@ -76,7 +16,7 @@ const AnyIcon = lazy(async () => {
 /** The Lucide icon that a node type names, such as `git-branch`. */
 export function NodeIcon({ icon = "circle-help" }: { icon?: string }) {
   const name = icon.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
-  const Icon = COMMON[name];
+  const Icon = (common as Record<string, LucideIcon>)[name];
   if (Icon) return <Icon />;
   return (
     <Suspense fallback={<Box />}>

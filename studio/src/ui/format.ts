@@ -53,3 +53,6 @@ export const briefly = (values: Record<string, unknown>) =>
     .join(", ");
 
 export const explain = ({ message, remedy }: Problem) => `${message} ${remedy ?? ""}`.trim();
+
+/** Help is written for a terminal too, where `backticks` mark a name. */
+export const unticked = (text: string) => text.replace(/`([^`]+)`/g, "“$1”");

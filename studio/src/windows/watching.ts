@@ -1,5 +1,5 @@
 import type { End, Item } from "../flow/items";
-import { labelOf } from "../flow/store";
+import { labelOf, useFlow } from "../flow/store";
 import { concerns } from "../run/log";
 import type { Activation, RunState } from "../run/state";
 import { asText } from "../ui/format";
@@ -7,10 +7,16 @@ import { asText } from "../ui/format";
 export const watchedBy = (window: Item) => window.sources.map(({ node }) => node);
 
 export const subjectOf = (window: Item) =>
-  watchedBy(window).map(labelOf).join(", ") || "whole flow";
+  `of ${watchedBy(window).map(labelOf).join(", ") || "the flow"}`;
 
 export const activationsOf = (run: RunState, watched: string[]) =>
   [...run.activations.values()].filter(({ lineage }) => concerns(lineage, watched));
+
+/** Whether a run's events carry what leaves by this port. */
+export const isShown = ({ node, port }: End) =>
+  ["error", "usage", "data", "message", useFlow.getState().items.get(node)?.default_port].includes(
+    port,
+  );
 
 const streamed = (turn?: Activation) =>
   turn?.steps.findLast((step) => step.kind === "leg")?.text ?? "";

@@ -1,6 +1,6 @@
 import { NodeToolbar, Position } from "@xyflow/react";
-import { ShieldQuestion } from "lucide-react";
-import { useState } from "react";
+import { ChevronRight, ShieldQuestion } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import type { Approval } from "../../api/generated";
 import { Values } from "../../chat/ToolCard";
@@ -11,6 +11,7 @@ import { Button } from "../../ui/Button";
 import { asText } from "../../ui/format";
 import { Switch } from "../../ui/Switch";
 import { Tip } from "../../ui/Tip";
+import { makeRoomFor } from "../camera";
 
 /** The first question that a node has for a person. It keeps its size at any zoom. */
 export function Approvals({ id }: { id: string }) {
@@ -27,6 +28,7 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
   const { kind, tool, preview, effects, scopes, narrowing, arguments: given } = approval;
   const original = asText(given.text ?? preview ?? "");
   const [text, setText] = useState(original);
+  const [reason, setReason] = useState("");
   const [busy, setBusy] = useState(false);
   const answer = (decision: Decision) => () => {
     setBusy(true);
@@ -34,6 +36,8 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
   };
   const [narrow, setNarrow] = useState(true);
   const only = narrow ? narrowing?.value : undefined;
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => void (card.current && makeRoomFor(card.current)), []);
   const edited = text === original ? undefined : text;
   const title = {
     permission: `Allow ${tool}?`,
@@ -41,7 +45,11 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
     interrupted: `${tool} was cut short. Run it again?`,
   }[kind];
   return (
-    <section className="floating approval stack nodrag nopan nowheel nokey" aria-label="Approval">
+    <section
+      ref={card}
+      className="floating approval stack nodrag nopan nowheel nokey"
+      aria-label="Approval"
+    >
       <header className="row" data-status="waiting">
         <ShieldQuestion className="toned" />
         <strong className="grow">{title}</strong>
@@ -60,9 +68,29 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
         />
       ) : (
         <div className="evidence">
-          <Values values={given} />
-          {preview && <Diff text={preview} />}
+          {preview ? (
+            <>
+              <Diff text={preview} />
+              <details>
+                <summary className="row faint">
+                  <ChevronRight className="twist" />
+                  Arguments
+                </summary>
+                <Values values={given} />
+              </details>
+            </>
+          ) : (
+            <Values values={given} />
+          )}
         </div>
+      )}
+      {kind === "review" && (
+        <input
+          className="input"
+          placeholder="If you deny it, say why"
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+        />
       )}
       {narrowing && scopes.includes("always") && (
         <label className="row faint">
@@ -74,7 +102,7 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
       )}
       <footer className="row">
         <span className="grow faint">{more > 0 && `${more} more`}</span>
-        <Button disabled={busy} onClick={answer({ approved: false })}>
+        <Button disabled={busy} onClick={answer({ approved: false, text: reason || undefined })}>
           Deny
         </Button>
         {scopes.includes("always") && (
@@ -96,7 +124,7 @@ function Diff({ text }: { text: string }) {
   return (
     <pre className="diff">
       {text.split("\n").map((line, index) => (
-        <div key={index} data-mark={/^(\+\+\+|---) /.test(line) ? "@" : line[0]}>
+        <div key={index} data-mark={index < 2 && /^(\+\+\+|---) /.test(line) ? "@" : line[0]}>
           {line}
         </div>
       ))}

@@ -29,7 +29,8 @@ export function Frame({ item, note, actions, children }: Props) {
   const refusals = useRefusals(item.id);
   const landing = useBoard((board) => board.landing?.node === item.id);
   const name = useDraftText(item.id, "name");
-  const errors = item.errors.length ? item.errors : refusals;
+  // An empty box already asks to be filled, so it is only marked once a run is refused.
+  const errors = item.errors.length && item.members?.length !== 0 ? item.errors : refusals;
   return (
     <div
       className={clsx("node", item.shape, { landing, unknown: !item.kind })}

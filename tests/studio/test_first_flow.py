@@ -1,0 +1,83 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.kit.scripted import call, say
+from tests.studio.flows import Gate, data
+
+FINISHED = re.compile(r"^✓ \d+\.\ds$")
+
+
+def test_a_writer_and_critic_loop_is_built_from_an_empty_folder_and_run(studio, model, cli):
+    tab = studio()
+    page, keyboard = tab.page, tab.page.keyboard
+
+    def entry(title):
+        return tab.palette.get_by_role("button", name=title, exact=True)
+
+    page.get_by_text("Blank flow").click()
+    start = tab.nodes.first.get_attribute("data-id")
+    tab.select(start)
+    tab.type_into("Message", "Price 408 bottles.")
+
+    tab.drag(tab.port(start), tab.empty_point(0.72, 0.5))
+    page.get_by_placeholder("Connect to…").fill("loop")
+    keyboard.press("Enter")
+    expect(tab.inspector.get_by_role("heading")).to_have_text("Feedback loop")
+
+    entry("Agent").click()
+    expect(tab.inspector.get_by_role("heading")).to_have_text("Agent")
+    tab.type_into("Name", "Writer")
+    expect(tab.heading("agent")).to_have_text("Writer")
+    tab.type_into("System prompt", "Write.")
+    entry("Calculator").click()
+    expect(tab.node("agent").locator(".badge").first).to_have_text("Calculator")
+
+    keyboard.press("f")
+    tab.drag(entry("Agent"), tab.point(tab.node("feedback_loop"), 0.9, 0.1))
+    expect(tab.node("agent_2")).to_be_visible()
+    tab.type_into("Name", "Critic")
+    tab.field("Can stop feedback").click()
+
+    for title, node_id in {"Text": "text", "Events": "events", "Chat": "chat"}.items():
+        tab.select("feedback_loop")
+        entry(title).click()
+        expect(tab.node(node_id)).to_be_visible()
+        keyboard.press("f")
+        tab.drag(tab.port("feedback_loop"), tab.heading(node_id))
+        expect(tab.node(node_id).locator("header")).to_contain_text("of Feedback loop")
+
+    gate = Gate(model)
+    tab.run()
+    expect(tab.button("Stop")).to_be_visible()
+    tab.shows(start, "done", FINISHED)
+    tab.shows("feedback_loop", "running", "loop 1/4")
+    tab.shows("agent", "running", "leg 1")
+    gate.give(call("calculator", expression="408*1.35"))
+    tab.shows("agent", "running", "leg 2")
+    gate.give(say("550.8"))
+    tab.shows("agent", "done", FINISHED)
+    tab.shows("agent_2", "running", "leg 1")
+    gate.give(say("Show the cents."))
+    tab.shows("feedback_loop", "running", "loop 2/4")
+    tab.shows("agent", "running", "leg 1")
+    gate.give(say("It is **550.80**."))
+    gate.give(call("stop_feedback", reason="Right."))
+    for node_id in ("agent", "agent_2", "feedback_loop"):
+        tab.shows(node_id, "done", FINISHED)
+    expect(tab.button("Run")).to_be_visible()
+    expect(tab.status).to_contain_text(re.compile(r"Done · [\d.]+s · 75 tokens · \$0.0001"))
+
+    expect(tab.node("text").locator(".output")).to_have_text("It is **550.80**.")
+    expect(tab.node("events")).to_contain_text("→ 550.8")
+    chat = tab.node("chat")
+    expect(chat.locator(".bubble")).to_have_text("Price 408 bottles.")
+    expect(chat.locator(".markdown strong")).to_have_text("550.80")
+    expect(chat.locator(".tool-card").first).to_contain_text("408*1.35")
+
+    assert data("untitled.yaml")["nodes"]["feedback_loop"]["nodes"] == ["agent", "agent_2"]
+    model.script(say("A draft."), call("stop_feedback", reason="Fine."))
+    result = cli.json("run", "untitled.yaml")
+    assert (result["status"], result["text"]) == ("done", "A draft.")
+    assert model.requests[-2].system.startswith("Write.")
+    assert model.requests[-2].tools == ["calculator"]

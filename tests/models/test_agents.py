@@ -91,3 +91,20 @@ def test_an_echoed_key_reaches_neither_the_result_nor_the_disk(home, model, agen
     result = agent().run("Go")
     assert result.status == "failed" and "Bad key [hidden]" in result.error
     assert not any(key.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_refusal_is_paid_for_out_of_the_budget(home, model, write, api):
+    configure(home, model.url, api, price={"input": 10, "output": 1000})
+    model.respond = lambda seen: turn(api, end="refusal")
+    flow = """
+        plait: 1
+        nodes:
+          ask: {type: input}
+          each: {type: map, nodes: [bot], on_error: skip}
+          bot: {type: agent}
+        wires: [ask -> each]
+    """
+    result = plait.load(write(flow)).run("a\n" * 8, budget=0.03)
+    assert (result.status, result.reason, len(model.requests)) == ("limit", "budget", 2)
+    assert result.usage.cost_usd == pytest.approx(2 * 0.0073)

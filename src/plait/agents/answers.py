@@ -12,6 +12,7 @@ from plait.engine.signature import convert
 from plait.support.errors import PlaitError, shorten
 from plait.support.jsontext import NotJson, read_json
 
+INSTRUCTION = "Give your final answer as JSON alone, fitting this schema:"
 _MOST_ERRORS_TOLD = 5
 
 
@@ -27,7 +28,7 @@ class AnswerShape:
         self._python_type = python_type
         text = as_text(schema)
         self._validator = _compile(text)
-        self.instruction = f"Give your final answer as JSON alone, fitting this schema:\n{text}"
+        self.instruction = f"{INSTRUCTION}\n{text}"
 
     def read(self, answer: str) -> Output:
         try:

@@ -8,6 +8,7 @@ from plait.engine.budget import Account, InputSize, within
 from plait.models.messages import Usage
 from plait.models.model import Model
 from plait.store import ledger
+from plait.store.accounts import account_of
 from plait.store.database import database
 
 # Nothing tells this process that another has settled, or that the account was topped up.
@@ -26,13 +27,13 @@ _queues: WeakValueDictionary[tuple[object, str], _Queue] = WeakValueDictionary()
 
 
 def is_metered(account: str | None) -> bool:
-    return account is not None and ledger.balance_of(database(), account) is not None
+    return ledger.balance_of(database(), account_of(account)) is not None if account else False
 
 
 class Credits(Account):
     def __init__(self, account: str) -> None:
         super().__init__("credits", 0, lambda: -ledger.dollars(self._balance().left))
-        self._account = account
+        self._account = account = account_of(account)
         self._queue = _queues.setdefault((asyncio.get_running_loop(), account), _Queue())
 
     async def hold(self, model: Model, size: InputSize, wanted: int) -> tuple[str, int]:

@@ -33,7 +33,7 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
 }
 
 RELAY_REMEDIES: dict[ErrorKind, str] = {
-    "auth": "Sign in again with `plait login URL`.",
+    "auth": "If its key has changed, run `plait login URL` again.",
     "not_found": "`plait models list relay` shows what it lends.",
 }
 
@@ -94,7 +94,7 @@ class Failure(Exception):
         stop = "" if detail.endswith((".", "!", "?", "…")) else "."
         text = f"{subject} {what}: {detail}{stop} {self.remedy or remedy}"
         error = ModelError(text.rstrip(), self.kind, self.wait)
-        error.billed = self.billed
+        error.detail, error.billed = detail, self.billed
         return error
 
 

@@ -33,6 +33,8 @@ class ModelError(PlaitError):
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        self.detail = message
+        """The cause alone, without the model's name or a remedy."""
         self.billed: Reply | None = None
         """A refusal, which is paid for like any reply."""
 

@@ -45,6 +45,7 @@ class RemoteModel(Model):
         self.name = name
         self.lane = "relay" if self._provider.name == RELAY else "in-process"
         self.entry = entry
+        self.origin = self._encoder.origin
         self.tries = entry.tries
         self.context = entry.context
         self.max_output = self._encoder.max_output
@@ -124,7 +125,7 @@ class RemoteModel(Model):
             reply.usage.cost_usd = self.prices.cost(reply)
 
     async def _send(self, body: bytes, on_delta: OnDelta) -> Reply:
-        decoder = self._decoder(self._encoder.origin)
+        decoder = self._decoder(self.origin)
         if (most := self.entry.concurrency) is None:
             await self._exchange.run(body, decoder, on_delta)
         else:

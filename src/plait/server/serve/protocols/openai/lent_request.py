@@ -1,0 +1,94 @@
+"""Turns a chat request into a neutral one, which any protocol can then carry to a provider."""
+
+from plait.agents.answers import INSTRUCTION, AnswerShape
+from plait.models.messages import (
+    Attachment,
+    Message,
+    ReasoningEffort,
+    Request,
+    Text,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+)
+from plait.server.serve.protocols.openai.errors import ChatError
+from plait.server.serve.protocols.openai.request import ChatRequest, Format, Turn
+from plait.server.serve.relay.seals import unseal
+from plait.support.errors import PlaitError
+
+SEAL_FORMAT = "plait-v1"
+
+_EFFORTS: dict[str | None, ReasoningEffort] = {
+    "none": "none",
+    "minimal": "none",
+    "low": "low",
+    "medium": "medium",
+    "high": "high",
+    "xhigh": "high",
+}
+
+
+def neutral_request(chat: ChatRequest, origin: str) -> Request:
+    if chat.tool_choice not in (None, "auto", "none"):
+        raise ChatError(400, "tool_choice can only be 'auto' or 'none' here.", param="tool_choice")
+    system = "\n\n".join(t.text for t in chat.messages if t.role in ("system", "developer"))
+    shape = _shape(chat.response_format)
+    if shape and INSTRUCTION not in system:  # Not every provider can enforce a schema.
+        system = f"{system}\n\n{shape.instruction}".lstrip()
+    return Request(
+        system=system,
+        messages=_messages(chat.messages, origin),
+        tools=[
+            ToolSpec(each.name, each.description or "", each.parameters or {"type": "object"})
+            for each in (tool.function for tool in chat.tools or ())
+        ],
+        tools_off=chat.tool_choice == "none",
+        temperature=chat.temperature,
+        max_tokens=chat.max_completion_tokens or chat.max_tokens,
+        output_schema=shape.schema if shape else None,
+        reasoning_effort=_EFFORTS.get(chat.reasoning_effort),
+    )
+
+
+def _shape(wanted: Format | None) -> AnswerShape | None:
+    if wanted is None or wanted.type == "text":
+        return None
+    try:
+        return AnswerShape((wanted.json_schema and wanted.json_schema.schema) or {"type": "object"})
+    except PlaitError as error:
+        raise ChatError(400, str(error), param="response_format") from None
+
+
+def _messages(turns: list[Turn], origin: str) -> list[Message]:
+    groups: list[tuple[Turn, list[Turn]]] = []
+    for turn in turns:
+        if turn.role == "tool" and groups:
+            groups[-1][1].append(turn)
+        elif turn.role in ("user", "assistant", "tool"):
+            groups.append((turn, []))
+    messages = []
+    for turn, answers in groups:
+        said = _assistant(turn, origin) if turn.role == "assistant" else _user(turn)
+        names = {call.id: call.name for call in said.calls}
+        if turn.role == "tool" or names.keys() != {each.tool_call_id for each in answers}:
+            message = "Each tool call must be followed by the tool message that answers it."
+            raise ChatError(400, message, param="messages")
+        results = (ToolResult(t.tool_call_id, names[t.tool_call_id], t.text) for t in answers)
+        messages += [said, Message("tool", tuple(results))] if answers else [said]
+    if not (messages := [each for each in messages if each.parts]):
+        raise ChatError(400, "There is no user message.", param="messages")
+    return messages
+
+
+def _user(turn: Turn) -> Message:
+    parts: list[Text | Attachment] = turn.parts()
+    return Message("user", tuple(parts))
+
+
+def _assistant(turn: Turn, origin: str) -> Message:
+    calls = [ToolCall(c.id, c.function.name, c.function.arguments) for c in turn.tool_calls or ()]
+    for detail in turn.reasoning_details or ():
+        whole = detail.get("format") == SEAL_FORMAT and unseal(str(detail.get("data")), origin)
+        if whole and [call.id for call in whole.calls] == [call.id for call in calls]:
+            return whole
+    return Message("assistant", (*([Text(turn.text)] if turn.text else ()), *calls))

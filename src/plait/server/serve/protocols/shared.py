@@ -1,0 +1,45 @@
+"""What the protocols have in common."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.requests import Request
+
+from plait.server.serve.callers import Caller
+from plait.server.serve.errors import reject
+from plait.server.serve.service import Service
+from plait.server.serve.transport import read_body
+from plait.support.errors import shorten
+
+T = TypeVar("T")
+
+
+async def read_json(request: Request, caller: Caller, kind: type[T]) -> T:
+    body = await read_body(request, caller)
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except (ValueError, RecursionError) as error:
+        cause = f"The request is malformed: {shorten(str(error), 200)}."
+        raise reject(400, "malformed", cause) from None
+
+
+def frame(content: Any) -> bytes:
+    return b"data: %b\n\n" % msgspec.json.encode(content)
+
+
+@asynccontextmanager
+async def attending(service: Service, caller: Caller, run: str) -> AsyncIterator[None]:
+    """Stops the run if its caller leaves, as that is how these protocols' clients say Stop."""
+    try:
+        yield
+    except (asyncio.CancelledError, GeneratorExit):
+        if not service.closed and service.read(caller, run).status == "running":
+            await asyncio.shield(service.stop(caller, run))  # anyio cancels more than once.
+        raise
+
+
+def waiting_notice(run: str) -> str:
+    return f"Run {run} is waiting for approval. Once it goes on, read it at /api/runs/{run}."

@@ -1,0 +1,1 @@
+"""Lends this server's models to accounts, against their credits."""

@@ -1,6 +1,7 @@
 """Where a run begins."""
 
-from collections.abc import Iterator
+import math
+import time
 from datetime import datetime
 from typing import Annotated
 
@@ -41,12 +42,14 @@ class Input(Node):
         ),
     ] = ""
 
-    def times_after(self, moment: float) -> Iterator[float]:
-        """When the schedule is due, in seconds since the Unix epoch."""
+    def due_after(self, moment: float) -> float:
+        """When the schedule is next due, in seconds since the Unix epoch. Infinite if never."""
         from cronsim import CronSim
 
         start = datetime.fromtimestamp(moment, find_zone(self.timezone))
-        return (due.timestamp() for due in CronSim(self.schedule, start))
+        times = (due.timestamp() for due in CronSim(self.schedule, start))
+        # In the hour that clocks repeat, a later time of day may have passed already.
+        return next((due for due in times if due > moment), math.inf)
 
     def check(self, check: Check) -> None:
         if self.webhook and not SECRET_REFERENCE.fullmatch(self.webhook):
@@ -66,7 +69,7 @@ class Input(Node):
 
         remedy = "Give a minute, hour, day, month and weekday, such as '0 9 * * mon-fri'."
         try:
-            if next(self.times_after(0), None) is None:
+            if self.due_after(time.time()) == math.inf:
                 check.error("The schedule is never due.", remedy, "schedule")
         except CronSimError as error:
             check.error(f"The schedule cannot be read: {str(error).lower()}.", remedy, "schedule")

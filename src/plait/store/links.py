@@ -8,6 +8,7 @@ from plait.store.accounts import digest_of, new_secret
 from plait.store.database import Database
 
 USUAL_RATE = 30
+PAGE = "/chat"
 
 _COLUMNS = "id, account, flow, rate, created"
 
@@ -22,12 +23,12 @@ class Link(Struct, frozen=True):
 
 
 def add_link(db: Database, account: str, flow: str, rate: int) -> tuple[Link, str]:
-    """The link and its secret, which cannot be had again."""
+    """The link, and its path on a server. That holds its secret, and cannot be had again."""
     link_id, secret = new_secret("link")
     link = Link(link_id, account, flow, rate, time.time())
     values = (digest_of(secret), link_id, account, flow, rate, link.created)
     db.commit([("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", values)], durable=True)
-    return link, secret
+    return link, f"{PAGE}#{secret}"
 
 
 def list_links(db: Database, account: str) -> list[Link]:

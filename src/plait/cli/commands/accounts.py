@@ -1,6 +1,7 @@
 """`plait accounts`"""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ from msgspec import structs
 from plait.cli import flags
 from plait.cli.text import inert, show_json
 from plait.cli.wording import dim
+from plait.flow.bundle import SUFFIXES
 from plait.store import accounts as store
 from plait.store import ledger, links
 from plait.store.database import database
@@ -73,14 +75,30 @@ def key(name: str) -> None:
 
 @accounts.command()
 @click.argument("name")
+@click.argument("flow")
+@click.option(
+    "--rate",
+    type=click.IntRange(1, 10_000),
+    default=links.USUAL_RATE,
+    show_default=True,
+    help="Messages a minute, from all visitors together.",
+)
+def link(name: str, flow: str, rate: int) -> None:
+    """Print the path of a page where anyone can chat with FLOW, at this account's cost."""
+    db, served_as = database(), Path(flow).stem if flow.lower().endswith(SUFFIXES) else flow
+    click.echo(links.add_link(db, store.find_account(db, name).name, served_as, rate)[1])
+    click.echo("Put the server's address before it. Only its hash is stored.", err=True)
+
+
+@accounts.command()
+@click.argument("name")
 @click.argument("secret_id", metavar="[ID]", required=False)
 def revoke(name: str, secret_id: str | None) -> None:
     """Revoke one of an account's keys or chat links, or with no ID all of them."""
     db = database()
     store.find_account(db, name)
-    ways = {each.id: store.revoke_key for each in store.list_keys(db, name)}
     revokers: dict[str, Callable[..., None]] = {
-        **ways,
+        **{each.id: store.revoke_key for each in store.list_keys(db, name)},
         **{each.id: links.revoke_link for each in links.list_links(db, name)},
     }
     if secret_id is not None and secret_id not in revokers:

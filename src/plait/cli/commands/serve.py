@@ -1,3 +1,5 @@
+import os
+from functools import partial
 from pathlib import Path
 
 import click
@@ -27,6 +29,17 @@ def serve(
     """Serve each flow in DIR as an API. Prints its address, and logs JSON to standard error."""
     import asyncio
 
+    from plait.api.options import RunOptions
     from plait.server.serve.process import serve
 
-    asyncio.run(serve(folder, host, port, {"allow": allow, "project": project}, drain, click.echo))
+    grants: RunOptions = {"allow": allow, "project": project}
+    serving = partial(serve, folder, host, port, grants, drain, click.echo)
+    if os.environ.get("PLAIT_TEMPORAL"):
+        from plait.cluster import check_environment
+
+        check_environment()
+        from plait.cluster.serving import with_workers
+
+        asyncio.run(with_workers(serving))
+    else:
+        asyncio.run(serving())

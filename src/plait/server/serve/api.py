@@ -3,10 +3,10 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from starlette import routing
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,6 +18,8 @@ from plait.server.serve.public import Told
 from plait.server.serve.service import Service
 from plait.server.serve.transport import EventStream, json_response, read_body
 from plait.support.errors import Problem, shorten
+
+Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 
 class Error(Struct):

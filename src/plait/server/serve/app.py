@@ -1,6 +1,7 @@
 """Puts the server's routes together."""
 
 import time
+from functools import partial
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -9,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plait.server.serve import protocols, run_routes
+from plait.server.serve import account_routes, openapi, protocols, run_routes, webhooks
 from plait.server.serve.api import bind, error_response, guarded
 from plait.server.serve.errors import reject
 from plait.server.serve.logs import log
@@ -24,13 +25,21 @@ _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosni
 def build_app(service: Service) -> ASGIApp:
     async def health(request: Request) -> Response:
         database().execute("SELECT 1 FROM accounts LIMIT 1")
+        service.runner.check()
         if service.draining:
             return json_response({"status": "draining"}, 503)
         return json_response({"status": "ok"})
 
+    async def describe(request: Request) -> Response:
+        service.authenticate(request.headers)
+        return json_response(openapi.document())
+
     routes = [
         *bind(run_routes.routes, service, visitors=True),
+        *bind(account_routes.routes, service),
         Route("/health", guarded(health)),
+        Route("/openapi.json", guarded(describe)),
+        Route(webhooks.PATH, guarded(partial(webhooks.receive_webhook, service)), methods=["POST"]),
         *protocols.routes(service),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _unrouted})

@@ -16,6 +16,7 @@ from plait.server.serve.app import build_app
 from plait.server.serve.errors import rejection
 from plait.server.serve.logs import adopt_libraries, log
 from plait.server.serve.runner import Runner
+from plait.server.serve.scheduling import Clock
 from plait.server.serve.service import Service
 from plait.server.serve.transport import PATIENCE_SECONDS
 from plait.store.accounts import list_accounts
@@ -23,6 +24,7 @@ from plait.store.database import database
 from plait.support.errors import Problem, Refused
 
 _RELOAD_SECONDS = 0.5
+_TICK_SECONDS = 0.25
 _RECOVER_SECONDS = 2
 _LAST_WORDS_SECONDS = 2
 _BACKLOG = 2048
@@ -35,22 +37,26 @@ async def serve(
     grants: RunOptions,
     drain: float,
     announce: Callable[[str], None],
+    runner: Runner | None = None,
+    clock_for: Callable[[Service], Clock] = Clock,
 ) -> None:
     """Until SIGTERM or Ctrl-C. A second one cuts the draining short."""
-    service = Service(folder, grants, Runner())
+    service = Service(folder, grants, runner or Runner())
     has_accounts = bool(list_accounts(database()))
     listener = _listen(host, port)
     adopt_libraries()
-    _allow_many_files()
+    allow_many_files()
     service.shelf.refresh()
     if service.shelf.problems and not service.shelf.flows:
         raise Refused(*(each for found in service.shelf.problems.values() for each in found))
     if not has_accounts:
         log("no_accounts", "warning", remedy="Add one with `plait accounts add NAME`.")
+    clock = clock_for(service)
     service.background += [
         partial(
             _every, _RELOAD_SECONDS, service, partial(asyncio.to_thread, service.shelf.refresh)
         ),
+        partial(_every, _TICK_SECONDS, service, clock.tick),
         partial(_every, _RECOVER_SECONDS, service, service.runner.recover),
     ]
     await _Server(service, drain, announce).serve([listener])
@@ -85,7 +91,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _allow_many_files() -> None:
+def allow_many_files() -> None:
     """A streaming run holds two connections, and the usual soft limit is 1,024 files or fewer."""
     with suppress(ImportError, ValueError):
         import resource

@@ -10,17 +10,13 @@ from msgspec import Meta, Struct
 from plait.models.messages import Attachment
 from plait.server.endpoints import Params, Routes
 from plait.server.runs.routes import RunParams
-from plait.server.serve.api import Call
+from plait.server.serve.api import Call, Name
 from plait.server.serve.errors import reject
 from plait.server.serve.public import ID_PATTERN, RunStatus, RunView, Told
 from plait.server.serve.service import Order
 from plait.server.serve.transport import while_connected
 from plait.store import served
 from plait.store.database import database
-
-KEY_PATTERN = r"^[!-~]{1,200}$"
-
-Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 routes = Routes()
 
@@ -91,9 +87,7 @@ async def start_run(call: Call, params: StartParams) -> RunView:
         timezone=params.timezone,
         budget=params.budget,
     )
-    run = await call.service.start(
-        call.caller, order, _header(call, "Idempotency-Key", KEY_PATTERN)
-    )
+    run = await call.service.start(call.caller, order, _header(call, start_run))
     return await read_run(call, ReadParams(run, params.wait))
 
 
@@ -119,7 +113,7 @@ async def read_run(call: Call, params: ReadParams) -> RunView:
 @routes.add("GET", "/api/runs/{run}/events")
 async def follow_run(call: Call, params: RunParams) -> AsyncGenerator[Told, None]:
     """The answer as it is written, up to `run_end`. `Last-Event-ID` goes on after that event."""
-    after = _header(call, "Last-Event-ID", ID_PATTERN)
+    after = _header(call, follow_run)
     return call.service.follow(call.caller, params.run, after or "")
 
 
@@ -147,7 +141,14 @@ async def deny_run(call: Call, params: AnswerParams) -> RunView:
     return await call.service.answer(call.caller, params.run, params.approval, False, params.text)
 
 
-def _header(call: Call, name: str, pattern: str) -> str | None:
+HEADERS: dict[object, dict[str, str]] = {
+    start_run: {"Idempotency-Key": r"^[!-~]{1,200}$"},
+    follow_run: {"Last-Event-ID": ID_PATTERN},
+}
+
+
+def _header(call: Call, handler: object) -> str | None:
+    [(name, pattern)] = HEADERS[handler].items()
     value = call.request.headers.get(name)
     if value is not None and not re.fullmatch(pattern, value):
         raise reject(400, "malformed", f"The header {name} is malformed.", f"It fits {pattern}.")

@@ -19,6 +19,8 @@ from plait.support.errors import Refused
 
 # A run that kills its server must not do so for ever.
 _MOST_CRASHES = 5
+# A run that another process drives is heard through the store.
+_POLL_SECONDS = 0.1
 
 
 class Runner:
@@ -27,6 +29,20 @@ class Runner:
         """Readers hear a run that is live in it at once, and any other through the store."""
         self._driven: set[Run] = set()
         self._stuck: set[str] = set()
+
+    def check(self) -> None:
+        """Raises if no run could be started just now."""
+
+    def asking(self) -> set[str]:
+        """The runs that may have a question, though they are under way."""
+        return {run.id for run in self._driven if run.people.waiting}
+
+    def follow(self, run_id: str) -> None:
+        """Someone wants this run's text as it comes."""
+
+    async def news_of(self, run_id: str, *, end: bool) -> None:
+        """Until another process may have written more of the run; or with `end`, ended it."""
+        await asyncio.sleep(_POLL_SECONDS)
 
     async def start(self, bundle: Bundle, options: Options, accept: Callable[[str], bool]) -> None:
         """Record a run, and drive it if `accept`, given its id, says that it is still wanted."""
@@ -104,19 +120,24 @@ class Runner:
         def notice_end(event: Event) -> None:
             if type(event) is RunEnd:
                 self._driven.discard(run)
-                log(
-                    "run_end",
-                    "error" if event.status == "failed" else "info",
-                    run=run_id,
-                    flow=run.options.identity,
-                    account=run.options.account,
-                    status=event.status,
-                    reason=event.reason,
-                    error=event.error,
-                    seconds=round(run.seconds, 4),
-                    usage=event.usage,
-                )
+                log_end(run)
 
         self._driven.add(run)
         run.listeners.append(notice_end)
         return run
+
+
+def log_end(run: Run) -> None:
+    result = run.result
+    log(
+        "run_end",
+        "error" if result.status == "failed" else "info",
+        run=run.id,
+        flow=run.options.identity,
+        account=run.options.account,
+        status=result.status,
+        reason=result.reason,
+        error=result.error,
+        seconds=round(run.seconds, 4),
+        usage=result.usage,
+    )

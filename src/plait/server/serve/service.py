@@ -12,7 +12,7 @@ What it returns is safe to show the caller. Pass whatever it raises through `err
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any, cast
 
@@ -26,7 +26,7 @@ from plait.engine.preflight import message_problems, setup_problems
 from plait.models.messages import Attachment
 from plait.server.endpoints import Conflict
 from plait.server.runs.following import Follower
-from plait.server.serve.callers import Caller, Gate
+from plait.server.serve.callers import TRIGGER, Caller, Gate
 from plait.server.serve.errors import Rejected, reject
 from plait.server.serve.public import Narrator, RunStatus, RunView, Told, view_of
 from plait.server.serve.runner import Runner
@@ -36,8 +36,6 @@ from plait.store.database import database
 from plait.store.served import ServedRun
 from plait.support.errors import Problem, Refused, shorten
 
-# A run that another process drives is heard through the store.
-_POLL_SECONDS = 0.1
 _BATCH_SECONDS = 0.02
 
 
@@ -85,7 +83,8 @@ class Service:
 
     async def start(self, caller: Caller, order: Order, key: str | None = None) -> str:
         """The run's id. The run belongs to no connection. An idempotency `key` starts one run."""
-        db, request = database(), key and fingerprint(order)
+        # A trigger's key names an event, which stays the same whatever is edited meanwhile.
+        db, request = database(), fingerprint(order) if key and caller is not TRIGGER else None
         if key and (earlier := self._started_by(caller, key, request)):
             return earlier
         flow = self.flow(caller, order.flow)
@@ -108,7 +107,7 @@ class Service:
         """Until the run has an outcome, which may be `waiting`. Cancelling it leaves the run be."""
         while (record := self._find(caller, run_id)).status == "running":
             self._check_open(run_id)
-            await (self.runner.hub.live(run_id) or asyncio.sleep(_POLL_SECONDS))
+            await (self.runner.hub.live(run_id) or self.runner.news_of(run_id, end=True))
         return self._view(caller, record)
 
     def follow(self, caller: Caller, run_id: str, after: str = "") -> AsyncGenerator[Told, None]:
@@ -128,10 +127,10 @@ class Service:
     def approvals(self, caller: Caller) -> list[RunView]:
         """Every account's runs that have a question for a person, oldest first."""
         self._check_approver(caller)
-        db, hub = database(), self.runner.hub
-        running = served.with_status(db, "running")
-        asking = [r for r in running if (live := hub.live(r.run)) and live.people.waiting]
-        return [self._view(caller, r) for r in [*served.with_status(db, "waiting"), *asking]]
+        db, asking = database(), self.runner.asking()
+        running = [each for each in served.with_status(db, "running") if each.run in asking]
+        views = [self._view(caller, r) for r in [*served.with_status(db, "waiting"), *running]]
+        return [view for view in views if view.approvals]
 
     async def answer(
         self, caller: Caller, run_id: str, approval: str | None, approved: bool, text: str | None
@@ -207,6 +206,7 @@ class Service:
         self, caller: Caller, run_id: str, narrator: Narrator
     ) -> AsyncGenerator[Told, None]:
         woken, hub, status = asyncio.Event(), self.runner.hub, "running"
+        self.runner.follow(run_id)
         with closing(Follower(hub, run_id, "", woken.set)) as follower:
             while True:
                 woken.clear()
@@ -222,9 +222,10 @@ class Service:
                         yield told
                     return
                 self._check_open(run_id)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(None if hub.live(run_id) else _POLL_SECONDS):
-                        await woken.wait()
+                if hub.live(run_id):
+                    await woken.wait()
+                else:
+                    await self.runner.news_of(run_id, end=False)
 
     def _check_approver(self, caller: Caller) -> None:
         if not caller.approves:

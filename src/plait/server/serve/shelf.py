@@ -1,5 +1,6 @@
 """The flows that are being served: of each file, the last version that passed its checks."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,7 +85,7 @@ class Shelf:
                 cause = f"{' and '.join(path.name for path in flows)} have the same name."
                 raise Refused(Problem(cause, "Rename one.", file=str(flows[0])))
             path = (flows or paths)[0]
-            bundle = load_file(path)
+            bundle = _without_grants(load_file(path))
             seen |= _versions(list(map(Path, bundle.sources.subflows))) | seen
             if errors := examine_for_serving(bundle, self._grants).errors:
                 raise Refused(*errors)
@@ -107,6 +108,16 @@ class Shelf:
             self.problems[name] = problems
             serving = "its last good version" if name in self.flows else "nothing"
             log("flow_refused", "error", flow=name, serving=serving, error=str(Refused(*problems)))
+
+
+def _without_grants(bundle: Bundle) -> Bundle:
+    """What the operator always allows in their own runs is not for callers.
+
+    Such grants, like the studio's list of runs, go by a file's real path. This is another spelling.
+    """
+    path = Path(bundle.sources.path or "")
+    bundle.sources.path = os.sep.join([str(path.parent), os.curdir, path.name])  # noqa: PTH118
+    return bundle
 
 
 def _versions(paths: list[Path]) -> dict[Path, object]:

@@ -1,0 +1,125 @@
+import signal
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tests.kit.scripted import call, say
+from tests.kit.waiting import eventually
+from tests.serve.conftest import ECHO, HELPER
+from tests.serve.test_accounts import WRITER
+from tests.serve.test_runs import text_of
+
+OUTER = """
+plait: 1
+nodes:
+  ask: {type: input}
+  think: {type: agent}
+  inner: {type: flow, path: parts/inner.yaml}
+wires: [ask -> think -> inner]
+"""
+
+
+def names(server):
+    return [flow["flow"] for flow in server.get("/api/flows")]
+
+
+def until_text(events):
+    seen = [next(events)]
+    while seen[-1]["type"] != "delta":
+        seen.append(next(events))
+    return seen
+
+
+def test_edits_are_picked_up_and_a_broken_one_leaves_the_last_good_version(serve, model, write):
+    inner = write(ECHO, "flows/parts/inner.yaml")
+    write("services: {}", "flows/compose.yaml")
+    server = serve(outer=OUTER)
+    boss = server.account("boss", approver=True)
+    model.respond = lambda request: "this"
+    assert names(server) == ["outer"] and not server.logged("flow_refused")
+
+    reviewed = OUTER.replace("think: {type: agent}", "think: {type: approval}")
+    write(reviewed, "flows/held.yaml")
+    eventually(lambda: "held" in names(server))
+    under_way = server.run("held", "that")["run"]
+    write(ECHO.replace("You said", "Changed"), inner)
+    eventually(lambda: server.run("outer")["text"] == "Changed this")
+    boss.post(f"/api/runs/{under_way}/approve")
+    assert server.wait(under_way)["text"] == "You said that"
+
+    write(ECHO.replace("template", "tempate"), inner)
+    Path("flows/held.yaml").unlink()
+    refused = eventually(lambda: [e for e in server.logged("flow_refused") if e["flow"] == "outer"])
+    assert "inner.yaml:6" in refused[0]["error"]
+    assert server.run("outer")["text"] == "Changed this"
+    write(ECHO.replace("You said", "Mended"), inner)
+    eventually(lambda: server.run("outer")["text"] == "Mended this")
+    eventually(lambda: names(server) == ["outer"])
+
+
+def test_a_flow_is_served_once_it_passes_the_deploy_check(serve, cli, write):
+    hooked = ECHO.replace("{type: input}", "{type: input, webhook: 'credential:hook'}")
+    write(hooked, "flows/hooked.yaml")
+    write(WRITER, "flows/writer.yaml")
+    alone = cli("serve", "flows", "--port", 0)
+    assert alone.returncode == 2
+    assert "no credential 'hook'" in alone.stderr and "needs a project" in alone.stderr
+
+    server = serve(echo=ECHO)
+    assert names(server) == ["echo"]
+    cli("credentials", "set", "hook", stdin="A" * 32)
+    eventually(lambda: names(server) == ["echo", "hooked"])
+
+    for options, cause in {
+        ("--port", urlsplit(server.url).port): "Address already in use",
+        ("--port", 0, "--allow", "wirte"): "Did you mean 'write'?",
+        ("--port", 0, "--project", "nowhere"): "is not a folder",
+    }.items():
+        done = cli("serve", "flows", *options)
+        assert done.returncode == 2 and cause in done.stderr
+
+
+def test_sigterm_lets_runs_finish_and_takes_no_more(server, model):
+    model.script(say("one two three four five six", pace=0.15))
+    events = server.events(server.start("helper"))
+    seen = until_text(events)
+    server.process.terminate()
+    eventually(lambda: server.send("GET", "/health").status == 503)
+    assert server.post("/api/runs", 503, flow="echo", message="x")["code"] == "draining"
+    *seen, last = [*seen, *events]
+    assert text_of(seen) == last["result"]["text"] == "one two three four five six"
+    assert server.process.wait() == 0
+
+
+def test_runs_go_on_after_a_kill_or_a_drain_that_ran_out(serve, model):
+    server = serve("--drain", 0, helper=HELPER)
+    for ending in (signal.SIGKILL, signal.SIGTERM):
+        model.requests.clear()
+        model.script(call("calculator", expression="6*7"), say("Cut ", hang=True), "It is 42.")
+        once = {"Idempotency-Key": ending.name}
+        run = server.start("helper", headers=once)
+        events = server.events(run)
+        seen = until_text(events)
+        server.process.send_signal(ending)
+        server.process.wait()
+        if ending == signal.SIGTERM:
+            assert list(events) == []
+
+        server = serve("--drain", 0)
+        *seen, last = [*seen, *server.events(run, seen[-1]["id"])]
+        assert text_of(seen) == last["result"]["text"] == "It is 42."
+        assert [request.results for request in model.requests] == [[], ["42"], ["42"]]
+        assert server.start("helper", headers=once) == run
+
+
+def test_a_run_that_cannot_go_on_can_still_be_stopped(serve, model, home):
+    server = serve(helper=HELPER, echo=ECHO)
+    model.script(say("Cut ", hang=True))
+    run = server.start("helper")
+    until_text(server.events(run))
+    server.process.kill()
+    server.process.wait()
+    (home / "models.yaml").write_text("default: gone\n")
+    server = serve()
+    eventually(lambda: server.logged("run_stuck"))
+    assert server.get(f"/api/runs/{run}")["status"] == "running"
+    assert server.post(f"/api/runs/{run}/stop")["status"] == "stopped"

@@ -6,7 +6,7 @@ MESSAGE ?=
 STUDIO := src/plait/server/static/index.html
 DIR ?= examples
 
-.PHONY: setup run studio test lint bench docs lock
+.PHONY: setup run studio test lint bench docs cluster lock
 
 setup: .venv/.installed
 
@@ -47,6 +47,10 @@ bench: setup $(STUDIO)
 
 docs: setup
 	$(BIN)/python scripts/reference.py > docs/nodes.md
+	$(BIN)/python -m plait.server.typescript > studio/src/api/generated.ts
+
+cluster: setup
+	@$(BIN)/python scripts/cluster.py
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

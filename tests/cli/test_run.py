@@ -1,5 +1,6 @@
 import json
 import os
+import pkgutil
 import pty
 import signal
 import sqlite3
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from plait.cli import commands
 from tests.kit.command import PLAIT
 from tests.kit.scripted import call, fail, say
 from tests.kit.waiting import eventually
@@ -199,3 +201,8 @@ def test_closed_streams_cause_no_traceback(model, flow, redirect, code):
     model.script("Two.")
     done = subprocess.run(f"{PLAIT} run {flow} {redirect}", shell=True, capture_output=True)
     assert (done.returncode, b"Traceback" in done.stderr) == (code, False)
+
+
+def test_help_lists_every_command(cli):
+    listed = {line.split()[0] for line in cli("--help").stdout.splitlines() if line[:2] == "  "}
+    assert {module.name for module in pkgutil.iter_modules(commands.__path__)} <= listed

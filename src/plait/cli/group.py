@@ -14,6 +14,15 @@ from plait.cli import commands, drives_a_run, outcome_flag
 from plait.cli.text import show_error, show_json
 from plait.support.errors import PlaitError, Problem, Refused, suggest
 
+_SECTIONS = {
+    "Build": "new studio check nodes schema mv",
+    "Run": "run chat resume stop approve deny",
+    "Debug and test": "runs show replay fork keep test",
+    "Set up": "models credentials permissions login logout",
+    "What flows remember": "sessions memories revisions",
+    "Deploy": "serve accounts worker store",
+}
+
 
 class _Plait(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -26,8 +35,18 @@ class _Plait(click.Group):
         command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            found = {name: self.get_command(ctx, name) for name in names.split()}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(11), each.get_short_help_str(100)) for name, each in found.items()]
+                )
 
-@click.group(cls=_Plait, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    cls=_Plait, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="plait")
 def plait() -> None:
     """Build, run and test flows of language-model agents."""

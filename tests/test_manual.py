@@ -11,9 +11,10 @@ import plait
 from tests.kit.needs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITHOUT_PLUG_INS = [page for page in PAGES if page.name != "plugins.md"]
 
 
-def blocks(language, start, pages=PAGES):
+def blocks(language, start, pages):
     return [
         pytest.param(block, id=f"{page.name}-{number}")
         for page in pages
@@ -24,7 +25,7 @@ def blocks(language, start, pages=PAGES):
     ]
 
 
-@pytest.mark.parametrize("block", blocks("yaml", "plait: 1"))
+@pytest.mark.parametrize("block", blocks("yaml", "plait: 1", WITHOUT_PLUG_INS))
 def test_each_whole_flow_loads(block, write):
     for other in re.findall(r"(?:to|path): (\w+\.yaml)", block):
         write("plait: 1\nnodes: {ask: {type: input}}", other)

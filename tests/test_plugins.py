@@ -86,6 +86,11 @@ def test_the_manuals_step_and_tool_run(cli, write, model):
     assert {first, second} <= set(range(1, 7))
 
 
+def test_a_tool_on_a_wire_takes_a_line_as_its_argument(cli, write):
+    flow = write("plait: 1\nnodes: {ask: {type: input}, d: {type: dice}}\nwires: [ask -> d]")
+    assert len(json.loads(cli.json("run", flow, "3\n")["text"])) == 3
+
+
 def test_a_resume_keeps_what_a_plug_in_recorded(cli, write, model):
     failed = cli.json("run", write(MANUAL["yaml"]), "\n".join(map(str, range(5000))))
     model.script(say("Rolled."))

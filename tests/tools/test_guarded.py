@@ -13,11 +13,17 @@ import pytest
 import trustme
 
 from plait.tools.guarded import addresses
-from tests.kit.tooling import step_flow
+from tests.kit.scripted import call
+from tests.kit.tooling import agent_flow, results_of, step_flow
 
 
 def get(url, **settings):
     return step_flow("http", **settings).run(url, allow=["network"])
+
+
+def shown(model, url):
+    (result,) = results_of(model, agent_flow("http"), call("t", url=url), allow=["network"])
+    return result
 
 
 @pytest.mark.parametrize(
@@ -126,14 +132,14 @@ def test_redirects_end_and_stay_on_the_web(site):
     assert "not an http or https" in get(site.page("/b", status=301, Location="file:///x")).error
 
 
-def test_an_endless_download_is_cut(site):
+def test_an_endless_download_is_cut(site, model):
     url = site.page("/", lambda _: itertools.repeat(b"more " * 20_000))
-    assert get(url).text.startswith("[The download was stopped at 5,000,000 bytes.]\nmore more")
+    assert "[The download was stopped at 5,000,000 bytes.]\nmore more" in shown(model, url)
 
 
-def test_the_limit_counts_decompressed_bytes(site):
+def test_the_limit_counts_decompressed_bytes(site, model):
     url = site.page("/", gzip.compress(b"a" * 50_000_000, 1), Content_Encoding="gzip")
-    assert get(url).text.startswith("[The download was stopped at 5,000,000 bytes.]\naaa")
+    assert "[The download was stopped at 5,000,000 bytes.]\naaa" in shown(model, url)
 
 
 def test_a_server_that_stalls_is_left(site):

@@ -136,3 +136,13 @@ def test_a_credential_without_a_host_cannot_be_used(site):
     save_credential("openai", "sk-0123456789")
     result = step_flow("http", credential="openai").run(site.url, allow=["network"])
     assert result.status == "refused" and "--host" in result.error
+
+
+@pytest.mark.parametrize("kind", ["http", "web_page"])
+def test_a_step_passes_on_the_whole_body_or_fails(site, kind):
+    def fetch(body):
+        return step_flow(kind).run(site.page("/data", body), allow=["network"])
+
+    assert fetch("x" * 100_000).text == "x" * 100_000
+    assert "over the 100,000 characters" in fetch("x" * 100_001).error
+    assert "not text" in fetch(b"PK\0\0").error

@@ -17,6 +17,7 @@ import plait
 from plait.support.credentials import save_credential
 from plait.tools.mcp.manage import add_server, list_servers, remove_server, try_server
 from plait.tools.mcp.servers import Server
+from tests.kit.command import PLAIT
 from tests.kit.needs import program
 from tests.kit.scripted import call, say, together
 from tests.kit.tooling import agent_flow, results_of, step_flow
@@ -167,6 +168,26 @@ def test_check_starts_nothing_and_a_stubborn_server_ends_with_plait(awkward, cli
     assert has_ended(cli("run", "flow.yaml", "Go.").stdout)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_ctrl_c_does_not_wait_for_a_busy_server(awkward):
+    awkward("busy")
+    step_flow("mcp", server="s", only="hang").save("flow.yaml")
+    # With no end to the SDK's patience, only Plait's own signal lets the process exit.
+    patient = (
+        "import mcp.client.stdio as sdk; sdk.PROCESS_TERMINATION_TIMEOUT = 600; "
+        f"import runpy; runpy.run_path({PLAIT!r}, run_name='__main__')"
+    )
+    with subprocess.Popen([sys.executable, "-c", patient, "run", "flow.yaml", "Go."]) as process:
+        eventually(lambda: awkward.diary("call"))
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    assert awkward.diary("terminated")
+
+
+def test_a_step_drops_the_line_end_after_a_value(awkward):
+    assert json.loads(step("tree", "oak\n").text) == {"root": "oak"}
+
+
 def test_a_resume_takes_the_listing_from_the_journal(awkward, cli):
     step_flow("mcp", server="s", only="change").save("flow.yaml")
     waiting = cli.json("run", "flow.yaml", "Go.")
@@ -207,6 +228,13 @@ def test_a_server_that_does_not_start_says_why(awkward, configure):
         ("", "There is no MCP server 's'"),
         ('{"mcpServers": {\n"s": {"command" "x"}}}', "mcp.json:2: This is not valid JSON"),
         ("[]", "lists no servers"),
+        ("```json\n{}\n```", "Remove the ``` lines"),
+        ("{\N{LEFT DOUBLE QUOTATION MARK}mcpServers", "Retype the left double quotation mark"),
+        ('{"mcpServers": {"s": {}}, "mcpServers": {}}', '"mcpServers" is there twice'),
+        ('{"mcpServers": {"s": {}}, "servers": {"t": {}}}', "There are both"),
+        ('{"mcpServers": {"s": {}}, "servers": {}}', "needs a 'command' or a 'url'"),
+        ('{"mcpServers": {"s": {"command": "sh", "enabled": false}}}', "is disabled"),
+        ('{"mcpServers": {"s": {"command": "sh", "cwd": "/no/such"}}}', "Correct its 'cwd'"),
         ('{"mcpServers": {"s": {}}}', "needs a 'command' or a 'url'"),
         ('{"mcpServers": {"s": {"command": "no-such-program"}}}', "needs the program"),
         ('{"mcpServers": {"s": {"command": "sh -c x"}}}', "Move them to 'args'"),
@@ -274,7 +302,7 @@ def test_streamable_http_with_a_key_and_across_a_restart(configure):
         assert "HTTP 401; check its 'headers'" in step("repeat", "1").error
         configure(type="http", url=url, headers={"Authorization": "Bearer ${credential:remote}"})
         assert step("repeat", "2").text == "abab"
-        assert "of 2,000,000 characters" in step("repeat", "1000000").text
+        assert "over the 100,000 characters" in step("repeat", "1000000").error
     assert "stopped before it answered" in step("repeat", "1").error
     assert "could not be reached" in step("repeat", "1").error
     with http_server(port):

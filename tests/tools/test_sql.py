@@ -243,3 +243,10 @@ def test_what_is_missing_refuses_the_run(monkeypatch, url, cause):
         save_credential("shop", url)
     result = run("SELECT 1")
     assert result.status == "refused" and cause in result.error and "secret" not in result.error
+
+
+def test_a_step_takes_text_as_other_nodes_write_it(mark):
+    assert run("Assam\r\n", query=f"SELECT id FROM teas WHERE name = {mark}").text == '[{"id":1}]'
+    assert json.loads(run("```sql\nSELECT * FROM teas;\n```\n").text) == TEAS
+    lines = run("a\nb\n", query=f"SELECT CAST({mark} AS text) AS t")
+    assert json.loads(lines.text) == [{"t": "a\nb\n"}]

@@ -7,10 +7,11 @@ from typing import Annotated, Any, TypeVar
 from msgspec import Struct, structs
 
 from plait.engine import Call, Context, Inputs, Output, Preview, Subject, Tool
-from plait.engine.calls import call_tool
 from plait.engine.signature import Signature
 from plait.flow.node import Effect, Node, setting
+from plait.models.messages import Json
 from plait.support.errors import PlaitError
+from plait.tools.wiring import as_value, call_as_step
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -67,9 +68,11 @@ class ToolNode(Node):
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         tool = (await self.offer(ctx, ctx.node_id))[0]
-        arguments = {tool.spec.main: inputs.text} if tool.spec.main else {}
-        output = await call_tool(ctx, "call", tool, arguments, must_succeed=True)
-        return Output(output.text, attachments=output.attachments)
+        return await call_as_step(ctx, tool, self.step_arguments(ctx, tool, inputs.text))
+
+    def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:
+        """The call that incoming text stands for."""
+        return {tool.spec.main: as_value(text)} if tool.spec.main else {}
 
     async def perform(self, action: Action, call: Call) -> Any:
         """Do a call that is permitted, unless it would no longer do what a person was shown."""

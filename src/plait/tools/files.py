@@ -14,7 +14,8 @@ from plait.support.threads import in_thread
 from plait.tools.base import Action, action
 from plait.tools.project.nodes import ProjectTool
 from plait.tools.project.paths import Project, is_secret
-from plait.tools.project.text import Change, plan_edit, plan_write, read_page
+from plait.tools.project.text import Change, plan_edit, plan_write, read_all, read_page
+from plait.tools.wiring import is_step
 
 T = TypeVar("T")
 
@@ -50,6 +51,8 @@ class Files(ProjectTool):
         self, ctx: Context, path: str, start: Count = 1, lines: Count | None = None
     ) -> str:
         """Read a text file of the project: all of it, or some `lines` from line `start` on."""
+        if is_step(self, ctx):
+            return await _on_disk(ctx, path, lambda p: read_all(p, p.resolve(path)))
         return await _on_disk(ctx, path, lambda p: read_page(p, p.resolve(path), start, lines))
 
     @action("read")

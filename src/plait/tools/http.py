@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from yarl import URL
 
-from plait.engine import Context, Inputs, Options, Output, ToolOutput
+from plait.engine import Context, Options, Tool, ToolOutput
 from plait.engine.data import as_text
 from plait.flow.check import Check
 from plait.flow.node import setting
 from plait.models.keys import look_up
+from plait.models.messages import Json
 from plait.models.providers import is_loopback
 from plait.support.credentials import HEADER_NAME, Credential, list_credentials
 from plait.support.errors import PlaitError, Problem, Refused, shorten
@@ -19,7 +20,7 @@ from plait.tools.guarded.addresses import is_on, web_address
 from plait.tools.guarded.messages import Request, Response
 from plait.tools.guarded.node import NetworkTool
 from plait.tools.readiness import reporting
-from plait.tools.wiring import call_as_step, is_step, keep_to_steps
+from plait.tools.wiring import is_step, keep_to_steps
 
 Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 
@@ -63,15 +64,14 @@ class Http(NetworkTool):
             with reporting(check, "credential"):
                 self._saved()
 
-    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+    def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:
         method = self.method or ("POST" if self.url else "GET")
-        arguments: dict[str, Any] = {"url": self.url or inputs.text.strip(), "method": method}
+        arguments: Json = {"url": self.url or text.strip(), "method": method}
         if self.headers:
             arguments["headers"] = self.headers
         if self.url and method not in ("GET", "HEAD"):
-            arguments["body"] = inputs.text
-        (tool,) = await self.offer(ctx, ctx.node_id)
-        return await call_as_step(ctx, tool, arguments)
+            arguments["body"] = text
+        return arguments
 
     @action("network", about=NetworkTool.host_of)
     async def request(
@@ -96,7 +96,7 @@ class Http(NetworkTool):
         sent = {"content-type": _media_type(content)} if content else {}
         sent |= _checked(headers or {}) | self._authorization(address)
         response = await self.fetch(ctx, Request(address, method, sent, content))
-        output = response.content()
+        output = response.content(must_be_readable=is_step(self, ctx))
         if response.status >= 400:
             output.text, output.is_error = output.text[:_MOST_ERROR_CHARACTERS], True
         if output.is_error or not is_step(self, ctx):

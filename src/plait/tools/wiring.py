@@ -1,10 +1,15 @@
-"""For tools that do more as a step on a data wire than fill their main argument."""
+"""A tool as a step on a data wire: it takes another node's text, and its result is data."""
+
+import re
 
 from plait.engine import Context, Output, Tool
-from plait.engine.calls import call_tool
+from plait.engine.calls import MAX_RESULT_CHARACTERS, call_tool
 from plait.flow.check import Check
 from plait.flow.node import Node
 from plait.models.messages import Json
+from plait.support.errors import PlaitError
+
+_FENCED = re.compile(r"```\w*[ \t]*\r?\n(.*)\n```", re.DOTALL)
 
 
 def is_step(node: Node, ctx: Context) -> bool:
@@ -14,7 +19,24 @@ def is_step(node: Node, ctx: Context) -> bool:
 
 async def call_as_step(ctx: Context, tool: Tool, arguments: Json) -> Output:
     output = await call_tool(ctx, "call", tool, arguments, must_succeed=True)
+    if len(output.text) > MAX_RESULT_CHARACTERS:  # The next node would take a part for the whole.
+        raise PlaitError(
+            f"The call was made, but its result is over the {MAX_RESULT_CHARACTERS:,} characters "
+            "that a step can pass on. Ask for less at a time."
+        )
     return Output(output.text, attachments=output.attachments)
+
+
+def unfenced(code: str) -> str:
+    """Models tend to put code in a Markdown fence."""
+    fenced = _FENCED.fullmatch(code.strip())
+    return fenced[1] if fenced else code
+
+
+def as_value(text: str) -> str:
+    """The line end after a single line is no part of the value."""
+    line = text.rstrip("\r\n")
+    return text if "\n" in line else line
 
 
 def keep_to_steps(check: Check, **settings: object) -> None:

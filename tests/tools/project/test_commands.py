@@ -10,7 +10,7 @@ import pytest
 import plait
 from tests.kit.projects import agent_file, needs_sandbox, put
 from tests.kit.scripted import call, say
-from tests.kit.tooling import step_flow
+from tests.kit.tooling import agent_flow, results_of, step_flow
 from tests.kit.waiting import eventually
 
 
@@ -47,10 +47,11 @@ def test_no_key_is_in_the_environment(sandbox, monkeypatch):
     assert "PLAIT_HOME" not in seen
 
 
-def test_time_and_output_are_bounded(sandbox):
+def test_time_and_output_are_bounded(sandbox, model):
     late = run("echo early; sleep 60", timeout=0.3, sandbox=sandbox)
     assert late.error == "t: early\n[Timed out after 0.3 s, and was stopped.]"
-    text = run("seq 300000", sandbox=sandbox).text
+    flow, long = agent_flow("terminal", sandbox=sandbox), call("t", command="seq 300000")
+    (text,) = results_of(model, flow, long, project=".", allow="execute,host")
     assert (text[:4], text[-7:], len(text) < 100_000) == ("1\n2\n", "\n300000", True)
     assert "bytes are left out" in text
     assert run("yes", sandbox=sandbox).error.endswith("[Stopped after 200 MB of output.]")
@@ -124,3 +125,15 @@ def test_the_example_repairs_its_project(cli, model):
     assert found.startswith("repair/invoice.py:7:")
     assert old in source
     assert passing.endswith("OK")
+
+
+def test_a_step_gives_just_what_was_printed_or_fails(sandbox):
+    silent = run("true", sandbox=sandbox)
+    assert (silent.status, silent.text) == ("done", "")
+    assert "printed over the 90,000 bytes" in run("seq 100000", sandbox=sandbox).error
+    assert run("seq 100000; exit 3", sandbox=sandbox).error.endswith("100000\n[Exit code 3.]")
+
+
+def test_a_fence_and_windows_line_ends_are_no_part_of_a_command():
+    assert run("```sh\r\nmkdir made\r\necho touch never\r\n```\r\n").text == "touch never"
+    assert [path.name for path in Path().iterdir()] == ["made"]

@@ -47,7 +47,7 @@ def test_a_long_file_is_read_page_by_page_with_nothing_lost(use):
 def test_a_huge_file_is_read_in_part_and_never_changed(use):
     put("huge.log", "é" * 10_500_000)
     assert use("files_read", path="huge.log").endswith("Go on with start=2, or search it.]")
-    assert "too large to change" in use("files_edit", path="huge.log", old="é", new="e")
+    assert "is over 20 MB" in use("files_edit", path="huge.log", old="é", new="e")
     assert "Too large to search: huge.log" in use("files_search", pattern="é")
 
 
@@ -159,3 +159,15 @@ def test_the_flow_and_gits_controls_cannot_be_written(use):
     for name in (names + "shared.gitconfig new/.git/config new/.git bare/HEAD").split():
         assert "no tool may change" in use("files_write", path=name, content="x"), name
     assert use("files_write", path="ci/build.sh", content="x") == "Created ci/build.sh."
+
+
+def test_on_a_wire_it_gives_the_whole_file_or_fails():
+    put("fits.txt", "line\n" * 20_000)
+    put("long.txt", "line\n" * 20_001)
+    assert step_flow("files").run("fits.txt", project=".").text == "line\n" * 20_000
+    assert "'long.txt' is over the 100,000" in step_flow("files").run("long.txt", project=".").error
+
+
+def test_a_folders_name_is_not_written_as_a_file(use):
+    assert "names a folder" in use("files_write", path="docs/", content="")
+    assert not Path("docs").exists()

@@ -1,7 +1,9 @@
 """Commands meet the sandbox's walls, on files that each test sets up."""
 
+import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.kit.projects import agent_file, git, needs_sandbox, put
@@ -110,3 +112,12 @@ def test_a_git_folder_with_no_configuration_cannot_be_swapped(use):
     put(".git/HEAD")
     assert "busy" in use.shell("mv .git old && echo 'gitdir: x' > .git")
     assert Path(".git").is_dir()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_memory_and_processes_are_bounded(use):
+    # The pages are never touched, so this costs nothing even if it is allowed.
+    size = psutil.virtual_memory().total * 6 // 10
+    refused = use("python", code=f"import mmap; mmap.mmap(-1, {size}, mmap.MAP_PRIVATE)")
+    assert "Cannot allocate memory" in refused
+    assert use.shell("ulimit -H -u; cat /proc/self/oom_score_adj") == "4096\n1000"

@@ -38,6 +38,8 @@ def call(name, arguments):
     if name == "die":
         sys.exit("Out of biscuits")
     if name == "hang":
+        if "busy" in sys.argv:
+            time.sleep(60)
         return None
     if name == "reject":
         return {"error": {"code": -32602, "message": "Not like that"}}
@@ -63,6 +65,12 @@ def answer(method, params):
     return {"error": {"code": -32601, "message": "No such method"}}
 
 
+def leave(*_):
+    note("terminated")
+    sys.exit()
+
+
+signal.signal(signal.SIGTERM, leave)
 note(f"start {os.getpid()}")
 print("A banner that is not JSON", flush=True)
 for line in sys.stdin:

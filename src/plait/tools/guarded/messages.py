@@ -46,7 +46,7 @@ class Response(Struct, frozen=True, kw_only=True):
         """It goes first, where cutting a long result leaves it."""
         return f"[The download was stopped at {MAX_BYTES:,} bytes.]\n" if self.is_cut else ""
 
-    def content(self) -> ToolOutput:
+    def content(self, *, must_be_readable: bool = True) -> ToolOutput:
         """The body as text, or as an attachment if a model can look at it."""
         file = Attachment(self.media_type, self.body, self.url.name)
         about = f"{self.cut_note}[{self.media_type}, {len(self.body):,} bytes"
@@ -55,5 +55,5 @@ class Response(Struct, frozen=True, kw_only=True):
                 return ToolOutput(f"{about}: too large to attach.]", is_error=True)
             return ToolOutput(f"{about}: attached.]", attachments=(file,))
         if "\0" in (text := self.text)[:8000]:
-            return ToolOutput(f"{about}: not text, so it is not shown.]")
+            return ToolOutput(f"{about}: not text, so it is not shown.]", is_error=must_be_readable)
         return ToolOutput(self.cut_note + text)

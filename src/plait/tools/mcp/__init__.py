@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -18,7 +17,7 @@ from plait.tools.base import ToolNode
 from plait.tools.mcp.listing import Listed, open_pool
 from plait.tools.mcp.servers import find_server, servers_path
 from plait.tools.readiness import reporting
-from plait.tools.wiring import call_as_step, keep_to_steps
+from plait.tools.wiring import as_value, call_as_step, keep_to_steps
 
 _NOT_TEXT = ("integer", "number", "boolean", "array", "object")
 
@@ -55,8 +54,11 @@ class Mcp(ToolNode):
             return check.error("'server' is missing.", f"Name one from {servers_path()}.")
         with reporting(check, "server"):
             server = find_server(self.server)
-            command = server.command
-            program = str(Path.home() / server.cwd / command) if "/" in command else command
+            command, folder = server.command, server.folder
+            if command and not folder.is_dir():
+                message = f"The MCP server '{self.server}' starts in {folder}, which is no folder."
+                return check.error(message, f"Correct its 'cwd' in {servers_path()}.", "server")
+            program = str(folder / command) if "/" in command else command
             if command and not shutil.which(program, path=server.env.get("PATH")):
                 missing = shorten(command.partition(" ")[0])
                 if " " in command and shutil.which(missing):
@@ -117,4 +119,4 @@ def _arguments_from(text: str, tool: Listed, fixed: Json) -> Json:
         schema = properties.get(main)
         if isinstance(schema, dict) and schema.get("type") in _NOT_TEXT:
             return {main: value}
-    return {main: text}
+    return {main: as_value(text)}

@@ -4,8 +4,9 @@ import asyncio
 import contextvars
 import logging
 import os
+import signal
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from plait.models.transport import route
 from plait.support.errors import PlaitError, describe
 from plait.support.secrets import redact
 from plait.tools.mcp.servers import Server
+from plait.tools.project.process import children
 
 _MAX_EVENT_BYTES = 32_000_000
 _KEPT_LOG_BYTES = 20_000
@@ -42,6 +44,8 @@ class Connection:
     def __init__(self, name: str, server: Server) -> None:
         self.name = name
         self.server = server
+        self.may_be_busy = False
+        """Nobody waited for the end of a request, or of its start."""
         self._client: Client | None = None
         self._failure = "it was closed"
         self._refusal = ""
@@ -65,6 +69,7 @@ class Connection:
 
     def close(self) -> None:
         if not (self._settled.is_set() or self._closing.is_set()):
+            self.may_be_busy = True
             self.task.cancel()
         self._closing.set()
 
@@ -96,10 +101,8 @@ class Connection:
     @asynccontextmanager
     async def _over_stdio(self) -> AsyncIterator[Any]:
         server = self.server
-        # Not the current folder, where `npx` or `python -m` would find a stranger's code.
-        folder = Path.home() / server.cwd
         launch = StdioServerParameters(
-            command=server.command, args=server.args, env=server.env, cwd=folder
+            command=server.command, args=server.args, env=server.env, cwd=server.folder
         )
         reading, writing = os.pipe()
         with os.fdopen(reading, "rb") as source, os.fdopen(writing, "w") as sink:
@@ -108,7 +111,11 @@ class Connection:
                 async with stdio_client(launch, sink) as streams:
                     incoming: Any = streams[0]
                     self._has_exited = lambda: not incoming.statistics().open_send_streams
-                    yield streams
+                    try:
+                        yield streams
+                    finally:
+                        if self.may_be_busy:  # The SDK would wait two seconds for it to finish.
+                            _terminate(writing)
             finally:
                 pipe.close()
 
@@ -136,6 +143,14 @@ class Connection:
             ) as streams,
         ):
             yield streams
+
+
+def _terminate(log_pipe: int) -> None:
+    """The SDK keeps a server's process to itself, so it is known by its standard error."""
+    for pid in children(os.getpid()):
+        with suppress(OSError):
+            if os.path.samestat(Path(f"/proc/{pid}/fd/2").stat(), os.fstat(log_pipe)):
+                os.killpg(pid, signal.SIGTERM)
 
 
 def _innermost(error: BaseException) -> str:

@@ -65,7 +65,11 @@ class Pool:
         try:
             async with asyncio.timeout(timeout):
                 return await send(client)
+        except asyncio.CancelledError:
+            connection.may_be_busy = True
+            raise
         except TimeoutError:
+            connection.may_be_busy = True
             cause = f"did not answer within {timeout:g} seconds. It may still have acted."
         except SessionNotFoundError:
             connection.close()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +39,11 @@ class Server(Struct, kw_only=True, omit_defaults=True):
     disabled: bool = False
     startup_timeout: Annotated[float, Meta(gt=0)] = 60
 
+    @property
+    def folder(self) -> Path:
+        """Not the current folder, where `npx` or `python -m` would find a stranger's code."""
+        return Path.home() / self.cwd
+
 
 class ServerFile(Struct):
     data: Json
@@ -60,13 +66,23 @@ def read_file() -> ServerFile:
     text = read_text(path) if path.exists() else ""
     bare = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     try:
-        data = json.loads(_TRAILING_COMMA.sub(r"\1", bare)) if bare.strip() else {}
-    except (json.JSONDecodeError, RecursionError) as error:
-        cause = f"This is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}."
-        remedy = "Check the quotes and commas, and double each backslash."
-        raise refusal(cause, remedy, getattr(error, "lineno", None)) from None
+        data = json.loads(
+            _TRAILING_COMMA.sub(r"\1", bare).rstrip() or "{}", object_pairs_hook=_once
+        )
+    except RecursionError:
+        raise refusal("This is not valid JSON: it is nested too deeply.", "Correct it.") from None
+    except json.JSONDecodeError as error:
+        remedy = "Check the braces, quotes and commas, and double each backslash."
+        if not (found := error.doc[error.pos : error.pos + 1]).isascii():
+            remedy = f"Retype the {unicodedata.name(found, 'character').lower()} as plain text."
+        elif found == "`":
+            remedy = "Remove the ``` lines around the file."
+        raise refusal(f"This is not valid JSON: {error.msg}.", remedy, error.lineno) from None
     if isinstance(data, dict):
-        entries = data.setdefault("servers" if "servers" in data else "mcpServers", {})
+        if data.get("servers") and data.get("mcpServers"):
+            raise refusal('There are both "servers" and "mcpServers".', "Merge the two.")
+        is_editors = "servers" in data and not data.get("mcpServers")
+        entries = data.setdefault("servers" if is_editors else "mcpServers", {})
         if isinstance(entries, dict):
             return ServerFile(data, entries, bare != text)
     raise refusal("The file lists no servers.", 'Write it like {"mcpServers": {"NAME": {…}}}.')
@@ -86,6 +102,8 @@ def read_entry(name: str, entry: Any) -> Server:
     about = f"The MCP server '{shorten(name)}'"
     if isinstance(entry, dict):
         entry = {_SPELLINGS.get(k, k): _as_meant(v) for k, v in entry.items() if v is not None}
+        if entry.get("enabled") is False:
+            entry["disabled"] = True
     try:
         server = msgspec.convert(entry, Server, strict=False)
     except msgspec.ValidationError as error:
@@ -102,7 +120,7 @@ def find_server(name: str) -> Server:
     """The server, ready to start: its references are filled in. Raises `Refused`."""
     server = read_entry(name, find_entry(name, read_file().entries))
     if server.disabled:
-        raise refusal(f"The MCP server '{name}' is disabled.", "Remove 'disabled' from its entry.")
+        raise refusal(f"The MCP server '{name}' is disabled.", "Switch it on in its entry.")
     server = structs.replace(
         server,
         command=_path(server.command),
@@ -115,6 +133,16 @@ def find_server(name: str) -> Server:
     if server.url and not re.match(r"(?i)https?://.", server.url):
         raise refusal(f"The 'url' of '{name}' is not a web address.", "Start it with https://.")
     return server
+
+
+def _once(pairs: list[tuple[str, Any]]) -> Json:
+    """A second snippet pasted under the first would silently replace it."""
+    found: Json = {}
+    for key, value in pairs:
+        if isinstance(value, dict) and key in found:
+            raise refusal(f'"{shorten(key)}" is there twice.', "Merge the two, or remove one.")
+        found[key] = value
+    return found
 
 
 def _as_meant(value: Any) -> Any:

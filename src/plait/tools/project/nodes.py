@@ -11,12 +11,14 @@ from msgspec import Meta
 from plait.engine import Context, Options, ToolOutput
 from plait.flow.check import Check
 from plait.flow.node import setting
+from plait.support.errors import PlaitError
 from plait.support.home import home
 from plait.tools.base import Action, ToolNode
 from plait.tools.project.paths import Project, within
-from plait.tools.project.process import run_program
+from plait.tools.project.process import KEPT_BYTES, Transcript, run_program
 from plait.tools.project.protection import protecting
 from plait.tools.project.sandbox import confinement, find_sandbox
+from plait.tools.wiring import is_step
 
 # A key can go by any name, so only these are passed on.
 _INHERITED = ("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
@@ -54,7 +56,7 @@ class CommandTool(ProjectTool):
         project, confiner = Project.of(ctx), self._confiner()
         undone: list[str] = []
 
-        async def run(prefix: list[str], extra: dict[str, str]) -> tuple[str, str | None]:
+        async def run(prefix: list[str], extra: dict[str, str]) -> tuple[Transcript, str | None]:
             return await run_program(
                 [*prefix, *command],
                 folder=project.root,
@@ -68,15 +70,22 @@ class CommandTool(ProjectTool):
             network = "network" in ctx.run.options.allow
             async with protecting(project, undone) as protection:
                 with confinement(confiner, protection, network=network) as (prefix, scratch):
-                    text, fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
+                    output, fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
         else:
-            text, fault = await run([], _inherited(_INHERITED_ON_HOST))
+            output, fault = await run([], _inherited(_INHERITED_ON_HOST))
+        is_data = is_step(self, ctx)
+        if is_data and output.missing and not fault:
+            raise PlaitError(
+                f"It ran, but printed over the {2 * KEPT_BYTES:,} bytes that a step can pass on. "
+                "Print less, or write to a file."
+            )
         notes = [fault] if fault else []
         if undone:
             names = ", ".join(undone[:20])
             notes.append(f"No tool may make or change these, so they were set aside: {names}.")
-        lines = [text.removesuffix("\n"), *(f"[{note}]" for note in notes)]
-        return ToolOutput("\n".join(filter(None, lines)) or "[No output.]", is_error=bool(fault))
+        lines = [str(output).removesuffix("\n"), *(f"[{note}]" for note in notes)]
+        text = "\n".join(filter(None, lines))
+        return ToolOutput(text if text or is_data else "[No output.]", is_error=bool(fault))
 
     def _confiner(self) -> str | None:
         return find_sandbox() if self.sandbox else None

@@ -33,9 +33,12 @@ class Transcript:
         self._tail = (self._tail + chunk[room:])[-KEPT_BYTES:]
         self.size += len(chunk)
 
+    @property
+    def missing(self) -> int:
+        return self.size - len(self._head) - len(self._tail)
+
     def __str__(self) -> str:
-        missing = self.size - len(self._head) - len(self._tail)
-        gap = f"\n[Cut: {missing:,} bytes are left out here.]\n" if missing else ""
+        gap = f"\n[Cut: {self.missing:,} bytes are left out here.]\n" if self.missing else ""
         return (self._head + gap.encode() + self._tail).decode(errors="replace")
 
 
@@ -47,7 +50,7 @@ async def run_program(
     given: str,
     seconds: float,
     contained: bool,
-) -> tuple[str, str | None]:
+) -> tuple[Transcript, str | None]:
     """Its output and errors as they were interleaved, and what went wrong, if anything did.
 
     `contained` says that the program outlives all its descendants, as bubblewrap does.
@@ -96,7 +99,7 @@ async def run_program(
             pass
     if transcript.size > MAX_OUTPUT_BYTES:
         fault = f"Stopped after {MAX_OUTPUT_BYTES // 1_000_000} MB of output."
-    return str(transcript), fault
+    return transcript, fault
 
 
 def _end(process: subprocess.Popen[bytes], contained: bool) -> None:
@@ -105,7 +108,7 @@ def _end(process: subprocess.Popen[bytes], contained: bool) -> None:
         if not contained:
             with suppress(OSError):  # So that the family does not grow while it is listed.
                 os.killpg(process.pid, signal.SIGSTOP)
-        family = _children(process.pid) if contained else list(_descendants(process.pid))
+        family = children(process.pid) if contained else list(_descendants(process.pid))
         for pid in family:
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
@@ -117,14 +120,15 @@ def _end(process: subprocess.Popen[bytes], contained: bool) -> None:
 
 
 def _descendants(pid: int) -> Iterator[int]:
-    """Finds those that have left the process group, too. Only Linux lists them."""
-    pending = _children(pid)
+    """Finds those that have left the process group, too."""
+    pending = children(pid)
     while pending:
         yield (child := pending.pop())
-        pending += _children(child)
+        pending += children(child)
 
 
-def _children(pid: int) -> list[int]:
+def children(pid: int) -> list[int]:
+    """Only Linux lists them."""
     found: list[int] = []
     with suppress(OSError):
         for task in Path(f"/proc/{pid}/task").iterdir():

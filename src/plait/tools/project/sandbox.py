@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from plait.support.errors import PlaitError
 from plait.tools.project.protection import Protection
 
 MAX_PROTECTED_PATHS = 1_000  # Each is a mount, and bubblewrap takes quadratic time over them.
+MAX_PROCESSES = 4_096  # Threads count too.
 
 # Not /run, /var or /tmp: their sockets would hand work to services outside.
 _LINUX = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /run/current-system"
@@ -25,8 +27,6 @@ _SYSTEM_SECRETS = [
     Path("/etc", name) for name in ("shadow", "shadow-", "gshadow", "ssh", "ssl/private")
 ]
 _NAME_SERVERS = "/etc/resolv.conf"
-# Process 1 ignores most signals, so a shell takes that place. When it ends, all the rest do.
-_FIRST_PROCESS = ["/bin/sh", "-c", '"$@"; exit $?', "sandbox"]
 
 
 @cache
@@ -66,7 +66,7 @@ def confinement(
                 str(scratch),
             )
     else:
-        yield [program, *_bubblewrap(walls, network), *_FIRST_PROCESS], "/tmp"
+        yield [program, *_bubblewrap(walls, network), *_first_process()], "/tmp"
 
 
 @dataclass
@@ -133,6 +133,20 @@ def _bubblewrap(walls: _Walls, network: bool) -> list[str]:
     for folder in (*filter(Path.is_dir, walls.hidden), "/"):
         words += ["--remount-ro", str(folder)]
     return [*words, "--chdir", str(walls.root), "--"]
+
+
+def _first_process() -> list[str]:
+    """Process 1 ignores most signals, so a shell takes that place. When it ends, all the rest do.
+
+    It sets the limits that the command inherits, and offers it as the first to go if memory ends.
+    """
+    half_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    # A soft limit, because sanitizers reserve terabytes and must be able to lift it.
+    limits = ["echo 1000 >/proc/self/oom_score_adj", f"ulimit -S -d {half_memory // 1024}"]
+    # Older kernels would count all of the user's processes, not just the sandbox's.
+    if [int(part) for part in re.findall(r"\d+", os.uname().release)[:2]] >= [5, 14]:
+        limits.append(f"ulimit -u {MAX_PROCESSES} || ulimit -p {MAX_PROCESSES}")  # bash, dash
+    return ["/bin/sh", "-c", f'{{ {"; ".join(limits)}; }} 2>/dev/null; "$@"; exit $?', "sandbox"]
 
 
 def _covers(paths: list[Path]) -> Iterator[str]:

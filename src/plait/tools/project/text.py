@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plait.engine import Preview
+from plait.engine.calls import MAX_RESULT_CHARACTERS
 from plait.engine.journal import fingerprint
 from plait.support.errors import PlaitError
 from plait.tools.project.paths import Project
@@ -37,6 +38,16 @@ def read_page(project: Project, path: Path, start: int, lines: int | None) -> st
     page = page[: page.rfind("\n", 0, PAGE_CHARACTERS) + 1] or page[:PAGE_CHARACTERS] + "…\n"
     after = start + page.count("\n")
     return f"{page}[Cut: the file has {size}. Go on with start={after}, or search it.]"
+
+
+def read_all(project: Project, path: Path) -> str:
+    text = _plain(_read_whole(project, path).removeprefix(_BOM))
+    if len(text) > MAX_RESULT_CHARACTERS:
+        raise PlaitError(
+            f"'{project.name_of(path)}' is over the {MAX_RESULT_CHARACTERS:,} characters that a "
+            "step can pass on. Split it, or give the tool to an agent, which reads in pages."
+        )
+    return text
 
 
 @dataclass
@@ -90,6 +101,8 @@ def plan_edit(project: Project, name: str, old: str, new: str) -> Change:
 def _writable(project: Project, name: str) -> Path:
     path = project.resolve(name)
     Protection(project).check_write(path)
+    if name.rstrip().endswith("/"):
+        raise PlaitError(f"'{project.name_of(path)}/' names a folder. Write a file inside it.")
     if path.is_file() and not path.stat().st_mode & 0o200:
         raise PlaitError(f"'{project.name_of(path)}' is read-only.")
     return path
@@ -98,7 +111,7 @@ def _writable(project: Project, name: str) -> Path:
 def _read_whole(project: Project, path: Path) -> str:
     content, name = project.read_bytes(path, MAX_FILE_BYTES + 1), project.name_of(path)
     if len(content) > MAX_FILE_BYTES:
-        raise PlaitError(f"'{name}' is over {MAX_FILE_BYTES // 1_000_000} MB, too large to change.")
+        raise PlaitError(f"'{name}' is over {MAX_FILE_BYTES // 1_000_000} MB, which is too large.")
     return _decode(name, content, whole=True)
 
 

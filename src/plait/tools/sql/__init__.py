@@ -10,9 +10,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, structs
 
-from plait.engine import Context, Inputs, Options, Output, Tool
+from plait.engine import Context, Options, Tool
 from plait.flow.check import Check
 from plait.flow.node import setting
+from plait.models.messages import Json
 from plait.support.credentials import read_secret
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 from plait.tools.base import Action, ToolNode, action
@@ -20,7 +21,7 @@ from plait.tools.readiness import reporting
 from plait.tools.sql.postgres import Postgres
 from plait.tools.sql.sqlite import Sqlite
 from plait.tools.sql.statement import MAX_CHARACTERS, Answer, Parameter, Statement
-from plait.tools.wiring import call_as_step, is_step, keep_to_steps
+from plait.tools.wiring import as_value, is_step, keep_to_steps, unfenced
 
 MAX_QUERY_LENGTH = 100_000
 _MOST_TABLES = 5_000
@@ -68,16 +69,15 @@ class Sql(ToolNode):
         )
         return [structs.replace(tool, spec=structs.replace(tool.spec, description=description))]
 
-    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+    def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:
         if not self.query:
-            return await super().run(ctx, inputs)
+            return {"query": text}
         parameters: list[Parameter] = []
         if self._database(ctx.run.options).placeholder.search(_QUOTED.sub("", self.query)):
-            parameters = [inputs.text]
+            parameters = [as_value(text)]
             with suppress(msgspec.DecodeError):
-                parameters = msgspec.json.decode(inputs.text, type=list[Parameter])
-        (tool,) = await self.offer(ctx, ctx.node_id)
-        return await call_as_step(ctx, tool, {"query": self.query, "parameters": parameters})
+                parameters = msgspec.json.decode(text, type=list[Parameter])
+        return {"query": self.query, "parameters": parameters}
 
     @action("read", "write")
     async def execute(
@@ -87,7 +87,7 @@ class Sql(ToolNode):
         if len(query) > MAX_QUERY_LENGTH or "\0" in query:
             raise PlaitError(f"A query is text of at most {MAX_QUERY_LENGTH:,} characters.")
         database = self._database(ctx.run.options)
-        query = query.removeprefix("\ufeff").strip()
+        query = unfenced(query.removeprefix("\ufeff")).strip()
         statement = Statement(
             text=query or database.schema_query,
             parameters=(query and parameters) or [],

@@ -154,7 +154,7 @@ def python(code):
 def test_a_missing_extra_is_named(team, collector):
     hide = "import sys; sys.modules['opentelemetry'] = None"
     done = python(f"{hide}; import plait; assert plait.load('{team}').run().status == 'done'")
-    assert "pip install 'plait[otel]'" in done.stderr
+    assert 'pip install ".[otel]"' in done.stderr
 
 
 def test_nothing_is_imported_without_the_variables(team, collector, monkeypatch):

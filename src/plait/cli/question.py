@@ -19,7 +19,7 @@ def question_lines(approval: Approval) -> list[str]:
     node, tool = _one_line(approval.node), click.style(_one_line(approval.tool or ""), bold=True)
     asks = {
         "permission": f"{node} wants to use {tool}",
-        "interrupted": f"{node} was interrupted while using {tool}, which may have taken effect",
+        "interrupted": f"{node} has begun this call to {tool} before, and it may have taken effect",
         "review": f"{node} asks you to review this",
     }
     effects = [_EFFECTS.get(effect, effect) for effect in approval.effects]

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from plait.engine.run import Run
+from plait.support.extras import missing_extra
 
 if TYPE_CHECKING:
     from opentelemetry.trace import Tracer
@@ -37,7 +38,7 @@ def _tracer(pid: int) -> "Tracer | None":
 
         return open_tracer(exporter)
     except ImportError:
-        cause = "the 'otel' extra is missing. Install it with `pip install 'plait[otel]'`."
+        cause = str(missing_extra("otel", "Tracing"))
     except ValueError as error:
         cause = str(error)
     logging.getLogger("plait").warning("Runs are not traced: %s", cause)

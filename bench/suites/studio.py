@@ -22,6 +22,7 @@ from tests.studio.driver import QUIET, Server, Studio
 
 _IDLE_SECONDS = 2
 _MOVES = 180
+_PARAGRAPH = "word " * 60 + "\n\n"
 _WINDOW = {"width": 1440, "height": 900}
 _FRAME_MS = 17.5  # 60 frames a second, and a little for the clock's grain.
 _ROWS = {
@@ -60,7 +61,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         return
     with sync_playwright() as playwright, closing(ScriptedModel()) as model:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        model.respond = lambda request: say("word " * 5000, pace=0.02)
+        model.respond = lambda request: say(_PARAGRAPH * 100, pace=0.02)
         open_studio = partial(_studio, bench, browser, model.url)
         medians = bench.medians(
             {"plait": lambda: _start(open_studio) | _nodes(open_studio) | _agents(open_studio)}

@@ -60,8 +60,8 @@ def test_the_model_picker_searches_filters_stars_and_hides_temperature(studio, m
 
 
 def test_each_kind_of_setting_is_edited_and_a_bad_one_is_explained(studio):
-    route = "  route: {type: router, routes: {good: {contains: fine}}}\nwires:\n  - route.good -> answer"
-    tab = studio(SIMPLE.replace("wires:", route))
+    route = "  route: {type: router, routes: {good: {contains: fine}}}"
+    tab = studio(SIMPLE.replace("wires:", f"{route}\nwires:\n  - route.good -> answer"))
     tab.select("writer")
     tab.type_into("Temperature", "0.")
     tab.saved()

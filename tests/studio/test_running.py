@@ -94,12 +94,20 @@ def test_a_limit_a_pipeline_step_and_a_skipped_branch(studio, model):
           steps: {type: pipeline, nodes: [brief, critic]}
           brief: {type: template}
           critic: {type: agent, tools: [calculator], max_steps: 1}
-        wires: [ask -> route, route.never -> unused, route.otherwise -> steps]
+          taken: {type: text_output}
+          passed: {type: text_output}
+        wires:
+          - ask -> route.never -> unused
+          - route.otherwise -> steps
+          - route.otherwise -> taken
+          - route.never -> passed
     """)
     gate = Gate(model)
     tab.run()
     tab.shows("steps", "running", "step 2 · Critic")
     expect(tab.node("unused")).to_have_css("opacity", "0.45")
+    expect(tab.node("taken").locator(".output")).to_have_text("Hello")
+    expect(tab.node("passed").locator(".output")).to_have_count(0)
     for turn in (call("calculator", expression="1"), call("calculator", expression="2"), "Best."):
         gate.give(turn)
     tab.shows("critic", "limit", "limit · max steps")

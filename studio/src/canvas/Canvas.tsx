@@ -7,7 +7,7 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import "@xyflow/react/base.css";
-import { type DragEvent, type MouseEvent, useEffect } from "react";
+import { type DragEvent, type MouseEvent, useEffect, useLayoutEffect } from "react";
 import { focusMainField } from "../inspector/Inspector";
 import { useMinimap } from "../shell/panels";
 import { dragged } from "../shell/Palette";
@@ -102,12 +102,19 @@ export function Canvas() {
   );
 }
 
+const LEGIBLE_ZOOM = 0.3;
+
 const groupOf = (node: BoardNode) => `${node.type} ${node.data.item.kind?.group}`;
 
 function Furniture() {
   const minimap = useMinimap();
   const size = useViewportStore(({ width, height }) => `${width} ${height}`);
   useEffect(refit, [size]);
+  const distant = useViewportStore(({ transform }) => transform[2] < LEGIBLE_ZOOM);
+  useLayoutEffect(
+    () => void document.querySelector(".canvas")?.toggleAttribute("data-distant", distant),
+    [distant],
+  );
   const offering = useOffering();
   return (
     <>

@@ -21,7 +21,8 @@ export function tidy(sizes: Map<string, Size>, links: Connector[]): Map<string, 
   graph.setGraph({ rankdir: "LR", nodesep: GAP.y, edgesep: CARD.height + GAP.y, ranksep: GAP.x });
   for (const id of clusters.keys()) graph.setNode(id, { ...CARD });
   for (const { from, to } of wires) graph.setEdge(from, to, {});
-  dagre.layout(graph, { disableOptimalOrderHeuristic: clusters.size < 12 });
+  // Branches keep the order that they have in the file.
+  dagre.layout(graph, { disableOptimalOrderHeuristic: true });
 
   // Ports sit near a node's top, so tops are aligned, and real heights only push down.
   const columns = new Map<number, [number, Cluster][]>();

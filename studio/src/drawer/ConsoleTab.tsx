@@ -22,7 +22,7 @@ export function ConsoleTab() {
           <code className="faint">{clockTime(at)}</code>
           <StatusIcon status={status} />
           <pre className="grow">{text}</pre>
-          <CopyButton text={text} />
+          <CopyButton text={() => text} />
         </div>
       ))}
     </Follow>

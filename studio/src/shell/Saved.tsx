@@ -35,7 +35,7 @@ function Stuck() {
               <div className="row">
                 <strong>{draft.gesture.id}</strong>
                 <code className="grow clip">{draft.text}</code>
-                <CopyButton text={draft.text} />
+                <CopyButton text={() => draft.text} />
                 <IconButton small label="Discard" icon={Trash2} onClick={() => discardDraft(key)} />
               </div>
             </Notice>

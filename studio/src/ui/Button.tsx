@@ -36,7 +36,7 @@ export function IconButton({ label, keys, small, className, ...rest }: IconProps
   );
 }
 
-export function CopyButton({ text }: { text: string }) {
+export function CopyButton({ text }: { text: () => string }) {
   const [copied, setCopied] = useState(false);
   return (
     <IconButton
@@ -44,8 +44,8 @@ export function CopyButton({ text }: { text: string }) {
       className="nodrag"
       label={copied ? "Copied" : "Copy"}
       icon={copied ? Check : Copy}
-      disabled={!text}
-      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}
+
+      onClick={() => navigator.clipboard.writeText(text()).then(() => setCopied(true))}
       onPointerLeave={() => setCopied(false)}
       onBlur={() => setCopied(false)}
     />

@@ -2,7 +2,6 @@ import type { End, Item } from "../flow/items";
 import { labelOf, useFlow } from "../flow/store";
 import { concerns } from "../run/log";
 import type { Activation, RunState } from "../run/state";
-import { asText } from "../ui/format";
 
 export const watchedBy = (window: Item) => window.sources.map(({ node }) => node);
 
@@ -11,12 +10,6 @@ export const subjectOf = (window: Item) =>
 
 export const activationsOf = (run: RunState, watched: string[]) =>
   [...run.activations.values()].filter(({ lineage }) => concerns(lineage, watched));
-
-/** Whether a run's events carry what leaves by this port. */
-export const isShown = ({ node, port }: End) =>
-  ["error", "usage", "data", "message", useFlow.getState().items.get(node)?.default_port].includes(
-    port,
-  );
 
 const streamed = (turn?: Activation) =>
   turn?.steps.findLast((step) => step.kind === "leg")?.text ?? "";
@@ -27,7 +20,8 @@ export function textAt(run: RunState, source?: End): string {
   if (!source) return run.end?.text ?? streamed(turns.findLast(({ start }) => start.final));
   const own = turns.findLast(({ start }) => start.node === source.node);
   if (source.port === "error") return own?.end?.error ?? "";
-  if (source.port === "usage") return own?.end?.usage ? asText(own.end.usage) : "";
+  const isMain = source.port === useFlow.getState().items.get(source.node)?.default_port;
+  if (!isMain) return own?.end?.ports?.[source.port] ?? "";
   if (own?.end) return own.end.text;
   // A container has no text of its own until it ends, so the latest member to speak stands in.
   return streamed(own?.start.model ? own : turns.findLast((turn) => streamed(turn)));

@@ -31,6 +31,8 @@ def home(tmp_path, monkeypatch):
     for name in os.environ:
         if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")) or name == "OLLAMA_HOST":
             monkeypatch.delenv(name)
+        if name.startswith(("PLAIT_DATABASE_URL", "PLAIT_TEMPORAL")):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("PLAIT_HOME", str(folder))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return folder

@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 
 from plait.engine.events import Delta, Event
 from plait.store.database import Database, Statement, StoreError
-from plait.store.pages import Writer, announcement, page, read_pages
+from plait.store.pages import ENDED, WRITTEN, Writer, announcement, page, read_pages
 
 # A process that died may have shown deltas that it never wrote; their numbers are not reused.
 _SEQ_GAP_AFTER_CRASH = 1_000_000
@@ -86,6 +86,7 @@ class Journal:
         """Other machines follow the run in the store, and may take it over."""
         self._on_lost = on_lost
         self._confirming = False
+        self._followed = False
         self._run_id = run_id
         self._writer = writer
         self._page = history.pages
@@ -141,14 +142,13 @@ class Journal:
         self._writer.soon(self)
 
     def note(self, event: Event) -> None:
-        """Keep an event. An activation's deltas wait for its next event, and are kept as one.
-
-        On a shared store they wait only for the next page, where other servers can read them.
-        """
+        """Keep an event. An activation's deltas wait for its next event, and are kept as one."""
         if type(event) is Delta:
             deltas = self._deltas.setdefault(event.path, [])
             if not deltas or deltas[-1].kind == event.kind:
                 deltas.append(event)
+                if self._followed:
+                    self._writer.later(self)
                 return
             self._events.append(_merged(deltas))
             self._deltas[event.path] = [event]
@@ -156,6 +156,11 @@ class Journal:
             if self._deltas and event.path in self._deltas:
                 self._events.append(_merged(self._deltas.pop(event.path)))
             self._events.append(event)
+        self._writer.later(self)
+
+    def keep_pace(self) -> None:
+        """Someone follows the run through the store, so from now on each page takes the deltas."""
+        self._followed = True
         self._writer.later(self)
 
     def unwritten(self) -> list[Event]:
@@ -171,13 +176,13 @@ class Journal:
         statements, self._statements = self._statements, []
         if self.error:
             return []
-        if self.shared:
+        if self._followed:
             self._events, self._deltas = self.unwritten(), {}
         if self._steps or self._events or self._confirming:
             steps, events = encode(self._steps), encode(self._events)
+            if self.shared:  # Only a run's end brings statements.
+                statements.append(announcement(self._run_id, ENDED if statements else WRITTEN))
             statements.append(page(self._run_id, self._page, steps, events))
-            if self.shared:
-                statements.append(announcement(self._run_id))
             self._steps, self._events, self._confirming = [], [], False
             self._page += 1
         return statements

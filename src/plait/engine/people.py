@@ -57,6 +57,11 @@ class People:
         self._settle(question, decision)
         return True
 
+    def bring(self, approval_id: str, decision: Decision) -> None:
+        """Answer a question that is waiting, or that this resume has yet to reach again."""
+        if not self.answer(approval_id, decision):
+            self._answers[approval_id] = decision
+
     def has_denied(self, ctx: "Context", key: str, tool: str, arguments: object) -> bool:
         """Whether this resume brings a denial of the call, which no permission may override."""
         decision = self._answers and self._answers.get(_id(ctx, key, tool, arguments))

@@ -58,6 +58,8 @@ class Run:
         self.listeners: list[Listener] = []
         self.spark_listeners: list[Callable[[Run], object]] = []
         """Each is given the sparks that this run starts."""
+        self.send_spark: Callable[[str, Options, Sequence[Step]], str] | None = None
+        """Has another process run a spark, given its id, options and permits. Returns the run."""
         self.turns: sessions.NewTurns = {}
         """They join their sessions when the run ends with an answer."""
         self.people = People(self, asker, dict(answers or {}))
@@ -69,7 +71,7 @@ class Run:
         self._approvals: list[Approval] = []
         self._activations = 0
         self._driving = False
-        self._summary = self._summarise()
+        self._summary = summarise(self.id, bundle, options)
         self._credits = None if playback else credits_of(options.account)
         self._lease: str | None = None
         try:
@@ -152,14 +154,6 @@ class Run:
         self._activations += 1
         if self.ending or not self._activations % _ACTIVATIONS_PER_TURN:
             await asyncio.sleep(0)
-
-    def _summarise(self) -> runs.RunSummary:
-        name, path = self.bundle.graph.name, self.bundle.sources.path
-        name = f"{name} (spark)".lstrip() if self.options.spark else name
-        message = shorten(self.options.message, 200)
-        return runs.RunSummary(
-            self.id, "running", None, name, path, message, time.time(), None, 0, 0, None
-        )
 
     def _open_journal(self, resuming: bool, history: History | None) -> Journal:
         if self.playback:
@@ -276,6 +270,16 @@ class Run:
         self.result.absorb(event)
         for listen in self.listeners:
             listen(event)
+
+
+def summarise(run_id: str, bundle: Bundle, options: Options) -> runs.RunSummary:
+    """A run that starts now."""
+    name, path = bundle.graph.name, bundle.sources.path
+    name = f"{name} (spark)".lstrip() if options.spark else name
+    message = shorten(options.message, 200)
+    return runs.RunSummary(
+        run_id, "running", None, name, path, message, time.time(), None, 0, 0, None
+    )
 
 
 # The loop holds its tasks only weakly.

@@ -42,9 +42,12 @@ class Database(ABC):
         """Run one statement and return its rows."""
 
     @abstractmethod
-    def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
-        """No two run at once. Never await inside it: the thread's runs share the connection.
+    def transaction(
+        self, *, durable: bool = False, alone: bool = True
+    ) -> AbstractContextManager[None]:
+        """Holds the write lock. Never await inside it: the thread's runs share the connection.
 
+        One that relies only on the rows that it changes need not be `alone`.
         Any commit survives a crash of the process; a durable one, a power cut too.
         """
 

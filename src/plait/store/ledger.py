@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from plait.store.database import Database
+from plait.store.database import Database, StoreError, insist
 from plait.store.drivers import is_alive, this_driver
 from plait.support.errors import Problem, Refused, shorten
 
@@ -99,23 +99,31 @@ def usage_of(db: Database, account: str) -> list[ModelUsage]:
 def reserve(db: Database, account: str, model: str, amount: int, if_lost: Charge) -> str | None:
     """Hold `amount`, if that much is free. `if_lost` is charged should this process die."""
     hold, driver = os.urandom(12).hex(), this_driver(db)
-    with db.transaction():
-        if not db.execute(
-            "UPDATE credits SET held = held + ? WHERE account = ? AND balance - held >= ? "
-            "RETURNING held",
-            (amount, account, amount),
-        ):
-            return None
-        db.execute(
-            "INSERT INTO credit_holds VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (hold, account, model, amount, if_lost.input_tokens, if_lost.units, driver),
-        )
+    try:
+        with db.transaction(alone=False):
+            if not db.execute(
+                "UPDATE credits SET held = held + ? WHERE account = ? AND balance - held >= ? "
+                "RETURNING held",
+                (amount, account, amount),
+            ):
+                return None
+            db.execute(
+                "INSERT INTO credit_holds VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (hold, account, model, amount, if_lost.input_tokens, if_lost.units, driver),
+            )
+    except StoreError:  # It may have been committed all the same.
+        settle(db, hold, None)
+        raise
     return hold
 
 
 def settle(db: Database, hold: str, charge: Charge | None) -> None:
     """End a hold, once. A charge may exceed it, but takes nothing that other calls hold."""
-    with db.transaction():
+    insist(db, lambda db: _settle(db, hold, charge))
+
+
+def _settle(db: Database, hold: str, charge: Charge | None) -> None:
+    with db.transaction(alone=False):
         ending = "DELETE FROM credit_holds WHERE id = ? RETURNING account, model, amount"
         for account, model, amount in db.execute(ending, (hold,)):
             [(free,)] = db.execute(

@@ -10,7 +10,8 @@ from plait.store.database import Database, Statement, StoreError, StoreUnavailab
 _EVENT_DELAY_SECONDS = 0.05
 
 CHANNEL = "plait"
-"""On a shared store, the id of a run is sent here whenever there is news of it."""
+"""On a shared store, a run's id and a topic are sent here whenever there is news of it."""
+WRITTEN, ENDED = "page", "end"
 
 
 class Source(Protocol):
@@ -27,18 +28,22 @@ def page(run_id: str, number: int, steps: bytes, events: bytes) -> Statement:
     return "INSERT INTO journal VALUES (?, ?, ?, ?)", (run_id, number, steps, events)
 
 
-def fence(db: Database, run_id: str) -> None:
-    """Use up the number of the next page, so that the run's last driver can write no more."""
+def fence(db: Database, run_id: str) -> int:
+    """Use up the next page's number, so that the run's last driver can write no more.
+
+    Returns the number of the page after it.
+    """
     sql = (
         "INSERT INTO journal SELECT ?, COALESCE(MAX(page) + 1, 0), ?, ? FROM journal WHERE run = ? "
         "ON CONFLICT DO NOTHING RETURNING page"
     )
-    while not db.execute(sql, (run_id, b"[]", b"[]", run_id)):
+    while not (rows := db.execute(sql, (run_id, b"[]", b"[]", run_id))):
         pass  # That driver has just written it.
+    return int(rows[0][0]) + 1
 
 
-def announcement(run_id: str) -> Statement:
-    return "SELECT pg_notify(?, ?)", (CHANNEL, run_id)
+def announcement(run_id: str, topic: str) -> Statement:
+    return "SELECT pg_notify(?, ?)", (CHANNEL, f"{run_id} {topic}")
 
 
 def read_pages(db: Database, run_id: str, start: int = 0) -> list[tuple[bytes, bytes]]:

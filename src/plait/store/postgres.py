@@ -4,7 +4,7 @@ import os
 import re
 import select
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from typing import Any
@@ -31,7 +31,7 @@ _CONNECTION = {
 }
 # A process that is paused, or whose machine is gone, must not keep its locks from the others.
 _SESSION = """
-    SET idle_in_transaction_session_timeout = '3s';
+    SET idle_in_transaction_session_timeout = '2s';
     SET lock_timeout = '10s';
     SET statement_timeout = '30s';
     SET tcp_keepalives_idle = 5;
@@ -64,19 +64,21 @@ class Postgres(Database):
             self._connection.close()
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        with self.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(*_adapted(sql, values))
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def commit(self, statements: Sequence[Statement], *, durable: bool = False) -> None:
         """Sent as one message: a single round trip, which a pause of this process cannot split."""
-        with self.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(";".join([cursor.mogrify(*_adapted(*each)) for each in statements]))
 
     @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+    def transaction(self, *, durable: bool = False, alone: bool = True) -> Iterator[None]:
         try:
-            self.execute(f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+            self.execute(
+                f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK})" if alone else "BEGIN"
+            )
             self._in_transaction = True
             yield
             self.execute("COMMIT")
@@ -87,8 +89,16 @@ class Postgres(Database):
         finally:
             self._in_transaction = False
 
+    def load(self, table: str, rows: Iterable[Sequence[Any]]) -> int:
+        """Add many rows, and say how many."""
+        with self._cursor() as cursor:
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row([_storable(value) for value in row])
+            return cursor.rowcount
+
     @contextmanager
-    def cursor(self) -> Iterator[psycopg.ClientCursor[Any]]:
+    def _cursor(self) -> Iterator[psycopg.ClientCursor[Any]]:
         if not self._in_transaction and self._has_hung_up():
             self._connect()
         try:
@@ -185,10 +195,10 @@ def _read_url(url: str) -> dict[str, Any]:
 def _adapted(sql: str, values: Sequence[Any]) -> tuple[str, list[Any] | None]:
     if not values:
         return sql, None
-    return _with_placeholders(sql), [storable(value) for value in values]
+    return _with_placeholders(sql), [_storable(value) for value in values]
 
 
-def storable(value: Any) -> Any:
+def _storable(value: Any) -> Any:
     """PostgreSQL's text cannot hold NUL. Journals are bytes, so messages and answers keep it."""
     return value.replace("\0", "\ufffd") if type(value) is str else value
 

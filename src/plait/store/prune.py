@@ -6,6 +6,7 @@ from plait.store.database import Database
 from plait.store.drivers import is_alive
 
 _RUNS_AT_ONCE = 200
+_OF_A_RUN = (("journal", "run"), ("stops", "run"), ("answers", "run"), ("runs", "id"))
 
 
 class Pruned(Struct):
@@ -36,7 +37,7 @@ def prune(db: Database, before: float, *, unfinished: bool = False, dry: bool = 
             pruned.runs += len(doomed)
             pruned.spared += len(rows) - len(doomed)
             if doomed and not dry:
-                for table, column in (("journal", "run"), ("stops", "run"), ("runs", "id")):
+                for table, column in _OF_A_RUN:
                     db.execute(f"DELETE FROM {table} WHERE {column} IN ({_marks(doomed)})", doomed)
     if not dry:
         db.execute("DELETE FROM flows WHERE digest NOT IN (SELECT digest FROM runs)")

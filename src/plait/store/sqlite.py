@@ -41,7 +41,7 @@ class Sqlite(Database):
             raise _explained(self._path, error) from error
 
     @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+    def transaction(self, *, durable: bool = False, alone: bool = True) -> Iterator[None]:
         if durable:
             self.execute("PRAGMA synchronous = FULL")
         try:

@@ -21,6 +21,10 @@ def withdraw_stop(db: Database, run_id: str) -> None:
     db.execute("DELETE FROM stops WHERE run = ?", (run_id,))
 
 
+def is_requested(db: Database, run_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM stops WHERE run = ?", (run_id,)))
+
+
 def watch(db: Database, run_id: str, stop: Callable[[], None]) -> None:
     """Call `stop` if it is asked for before `unwatch`. One query serves all of a loop's runs."""
     loop = asyncio.get_running_loop()

@@ -18,7 +18,7 @@ from plait.engine.turn import Briefer, seat_of
 from plait.flow.check import Check
 from plait.flow.node import Count, setting
 from plait.store import sparks
-from plait.store.database import StoreError, database
+from plait.store.database import database, insist
 from plait.support.errors import PlaitError, shorten
 from plait.tools.base import Action, ToolNode, action
 
@@ -67,7 +67,7 @@ class Spark(ToolNode, Briefer):
         owner = seat_of(ctx).owner
         if sparks.admit(database(), owner, start, self.max_concurrent, self.max_per_hour):
             order = SparkOrder(ctx.run.id, ctx.name, self.max_turns, self.inherit_tools)
-            ctx.mark(MemoryUpdate("spark", _launch(ctx.run, order, start).id, start.task))
+            ctx.mark(MemoryUpdate("spark", _launch(ctx.run, order, start), start.task))
         return _STARTED
 
     async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
@@ -99,7 +99,7 @@ class Spark(ToolNode, Briefer):
         return "\n\n".join([heading, *reports]) if reports else ""
 
 
-def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> Run:
+def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> str:
     budget = parent.budget
     options = structs.replace(
         parent.options,
@@ -112,10 +112,21 @@ def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> Run:
     )
     permits = parent.people.permits.as_steps()
     try:
-        spark = Run(parent.bundle, options, asker=_deny, inherited=permits)
+        if parent.send_spark:
+            run_id = parent.send_spark(start.id, options, permits)
+        else:
+            spark = Run(parent.bundle, options, asker=deny, inherited=permits)
+            run_id = _look_after(spark, parent, start)
     except PlaitError as error:
-        sparks.settle(database(), start.id, "failed", str(error), 0, clock())
+        _settle(start, "failed", str(error), 0)
         raise
+    if budget:
+        budget.set_aside += start.dollars
+    return run_id
+
+
+def _look_after(spark: Run, parent: Run, start: sparks.Start) -> str:
+    budget = parent.budget
 
     def stop_with_parent(event: Event) -> None:
         if type(event) is RunEnd and event.status == "stopped":
@@ -134,24 +145,26 @@ def _launch(parent: Run, order: SparkOrder, start: sparks.Start) -> Run:
                 "To let sparks finish, `await plait.finish_sparks()` first.",
                 spark.id,
             )
-        result = end.error or end.text
-        if len(result) > _LONGEST_RESULT:
-            result = f"{result[:_LONGEST_RESULT]}\n[Cut. The whole is in run {spark.id}.]"
-        try:
-            spent = start.dollars - unspent
-            sparks.settle(database(), start.id, end.status, result, spent, clock())
-        except StoreError as error:
-            _log.warning("The result of spark %s cannot be handed on. %s", spark.id, error)
+        _settle(start, end.status, report(spark.id, end.error or end.text), start.dollars - unspent)
 
-    if budget:
-        budget.set_aside += start.dollars
     at_work[spark] = asyncio.get_running_loop()
     parent.listeners.append(stop_with_parent)
     spark.listeners.append(settle)
     for listen in parent.spark_listeners:
         listen(spark)
-    return spark
+    return spark.id
 
 
-async def _deny(approval: Approval) -> Decision:
+def _settle(start: sparks.Start, status: str, result: str, spent: float) -> None:
+    insist(database(), lambda db: sparks.settle(db, start.id, status, result, spent, clock()))
+
+
+def report(run_id: str, result: str) -> str:
+    """What a character is told of a spark's result."""
+    if len(result) > _LONGEST_RESULT:
+        return f"{result[:_LONGEST_RESULT]}\n[Cut. The whole is in run {run_id}.]"
+    return result
+
+
+async def deny(approval: Approval) -> Decision:
     return Decision(False, "Nobody can be asked for permission in the background.")

@@ -10,16 +10,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plait.server.serve import account_routes, openapi, protocols, run_routes, webhooks
+from plait.server.front_end import FOR_EVER
+from plait.server.serve import account_routes, openapi, page, protocols, run_routes, webhooks
 from plait.server.serve.api import bind, error_response, guarded
 from plait.server.serve.errors import reject
-from plait.server.serve.logs import log
+from plait.server.serve.logs import calling, log
 from plait.server.serve.service import Service
 from plait.server.serve.transport import json_response
 from plait.store.database import database
 from plait.support.errors import shorten
 
-_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+_NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
 
 def build_app(service: Service) -> ASGIApp:
@@ -40,6 +41,7 @@ def build_app(service: Service) -> ASGIApp:
         Route("/health", guarded(health)),
         Route("/openapi.json", guarded(describe)),
         Route(webhooks.PATH, guarded(partial(webhooks.receive_webhook, service)), methods=["POST"]),
+        *page.routes(),
         *protocols.routes(service),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _unrouted})
@@ -66,14 +68,23 @@ class _Logged:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, given = message["status"], dict(message["headers"])
-                added = [header for header in _HEADERS if header[0] not in given]
-                message["headers"] = [*message["headers"], *added]
+                lasts = status == 200 and scope["path"].startswith("/assets/")
+                usual = [(b"cache-control", FOR_EVER if lasts else b"no-store"), _NO_SNIFFING]
+                message["headers"] = [*message["headers"], *(h for h in usual if h[0] not in given)]
             await send(message)
 
+        calling.set(None)  # A connection's next request may inherit the last one's context.
         method, path = scope["method"], shorten(scope["path"], 200)
         try:
             await self._app(scope, receive, send_noted)
         finally:
             if path != "/health":
                 seconds = round(time.perf_counter() - began, 4)
-                log("request", method=method, path=path, status=status, seconds=seconds)
+                log(
+                    "request",
+                    method=method,
+                    path=path,
+                    status=status,
+                    account=calling.get(),
+                    seconds=seconds,
+                )

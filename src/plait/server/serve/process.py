@@ -105,6 +105,7 @@ class _Server(uvicorn.Server):
     def __init__(self, service: Service, drain: float, announce: Callable[[str], None]) -> None:
         options = uvicorn.Config(
             build_app(service),
+            http="h11",  # It bounds the size of a request's head, which httptools does not.
             ws="none",
             lifespan="off",
             log_config=None,

@@ -111,6 +111,7 @@ class Runner:
         run = Run(*StoredRun(run_id).beginnings(), resuming=run_id)
         run.stop()
         await run
+        log_end(run)
 
     def _watch(self, run_id: str) -> Run | None:
         run = self.hub.live(run_id)

@@ -20,14 +20,17 @@ from msgspec import Struct, structs
 
 from plait.api.options import RunOptions, read_options
 from plait.engine import Options
+from plait.engine.credits import is_metered
 from plait.engine.journal import fingerprint
 from plait.engine.outcome import Decision
 from plait.engine.preflight import message_problems, setup_problems
+from plait.engine.result import Result
 from plait.models.messages import Attachment
 from plait.server.endpoints import Conflict
 from plait.server.runs.following import Follower
 from plait.server.serve.callers import TRIGGER, Caller, Gate
 from plait.server.serve.errors import Rejected, reject
+from plait.server.serve.logs import calling
 from plait.server.serve.public import Narrator, RunStatus, RunView, Told, view_of
 from plait.server.serve.runner import Runner
 from plait.server.serve.shelf import ServedFlow, Shelf
@@ -70,7 +73,9 @@ class Service:
 
     def authenticate(self, headers: Mapping[str, str], *, visitors: bool = False) -> Caller:
         """Call it once a request: it counts towards the rate. `visitors` admits chat links."""
-        return self._gate.admit(headers.get("authorization", ""), visitors)
+        caller = self._gate.admit(headers.get("authorization", ""), visitors)
+        calling.set(caller.owner)
+        return caller
 
     def flows(self, caller: Caller) -> list[ServedFlow]:
         return [flow for name, flow in sorted(self.shelf.flows.items()) if caller.may_use(name)]
@@ -107,7 +112,10 @@ class Service:
         """Until the run has an outcome, which may be `waiting`. Cancelling it leaves the run be."""
         while (record := self._find(caller, run_id)).status == "running":
             self._check_open(run_id)
-            await (self.runner.hub.live(run_id) or self.runner.news_of(run_id, end=True))
+            if (live := self.runner.hub.live(run_id)) is None:
+                await self.runner.news_of(run_id, end=True)
+            elif (result := await live).status == "done":  # Nothing can reopen it.
+                return self._view(caller, structs.replace(record, status="done"), result)
         return self._view(caller, record)
 
     def follow(self, caller: Caller, run_id: str, after: str = "") -> AsyncGenerator[Told, None]:
@@ -167,9 +175,14 @@ class Service:
         if message_problems(flow.bundle, options):
             problems.append(Problem("There is no message.", "Give the run one."))
         if not problems and setup_problems(flow.bundle, options):
-            if faults := setup_problems(flow.bundle, structs.replace(options, budget=None)):
+            unlimited = structs.replace(options, budget=None, account=None)
+            if faults := setup_problems(flow.bundle, unlimited):
                 raise Refused(*faults)
-            problems.append(Problem("This flow cannot keep to a budget.", "Leave it out."))
+            if is_metered(options.account):
+                cause = "This flow cannot be paid for with credits: its model has no known price."
+                problems.append(Problem(cause, "The server's operator can give it one."))
+            else:
+                problems.append(Problem("This flow cannot keep to a budget.", "Leave it out."))
         if problems:
             raise Rejected(422, "invalid_request", *problems)
         return options
@@ -196,11 +209,12 @@ class Service:
             raise reject(404, "unknown_run", cause, "GET /api/runs lists yours.")
         return record
 
-    def _view(self, caller: Caller, record: ServedRun) -> RunView:
+    def _view(self, caller: Caller, record: ServedRun, result: Result | None = None) -> RunView:
         owns, status = record.owner == caller.owner, cast(RunStatus, record.status)
         session = record.session if owns else None
         view = RunView(run=record.run, flow=record.flow, session=session, status=status)
-        return view_of(view, self.runner.hub.read(record.run), owns=owns, approves=caller.approves)
+        result = result or self.runner.hub.read(record.run)
+        return view_of(view, result, owns=owns, approves=caller.approves)
 
     async def _narrate(
         self, caller: Caller, run_id: str, narrator: Narrator
@@ -217,8 +231,8 @@ class Service:
                     if status == "running":
                         await asyncio.sleep(_BATCH_SECONDS)
                         continue
-                if status != "running" and (view := self.read(caller, run_id)).status == status:
-                    for told in narrator.finish(view):
+                if status != "running" and (record := self._find(caller, run_id)).status == status:
+                    for told in narrator.finish(self._view(caller, record)):
                         yield told
                     return
                 self._check_open(run_id)

@@ -13,6 +13,7 @@ import msgspec
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from plait.store.postgres import MARK
 from plait.support.errors import PlaitError
 from plait.tools.sql.statement import MAX_CHARACTERS, READ_ONLY, Answer, Statement
 
@@ -22,6 +23,7 @@ _FIRST_WORD = re.compile(r"(?:[\s(]|--[^\n]*|/\*.*?\*/)*+(\w*)", re.DOTALL)
 _LAST_SEMICOLON = re.compile(r";(?:\s|--[^\n';]*+)*+\Z")
 _QUERIES = ("select", "with", "values", "table")
 _REPORTS = ("explain", "show")
+_IS_A_STORE = "SELECT 1 FROM pg_class WHERE relname = $1"
 _RISKY_FUNCTIONS = """
     SELECT proname FROM pg_proc p JOIN pg_language l ON l.oid = prolang
     WHERE proname = ANY($1::name[]) AND provolatile = 'v' AND lanname IN ('internal', 'c')
@@ -54,6 +56,8 @@ async def _transact(connection: Connection, statement: Statement) -> Answer:
     # The server gives up by itself if Plait dies. After this query it cannot turn read-write.
     limit = f"{statement.timeout + 1:.0f}s"
     await connection.execute("SELECT set_config('statement_timeout', $1, true)", [limit])
+    if await (await connection.execute(_IS_A_STORE, [MARK])).fetchone():
+        raise PlaitError("This database holds Plait's own store, which is out of a tool's reach.")
     verb = cast(re.Match[str], _FIRST_WORD.match(statement.text))[1].lower()
     if statement.read_only:
         return await _read(connection, statement, verb)

@@ -68,9 +68,10 @@ def test_the_lower_of_budget_and_credits_is_the_reason(model):
     assert balance_of(database(), "bob").spent == billed(model)
 
 
-def test_a_model_of_unknown_price_is_refused(home, model):
+def test_a_model_of_unknown_price_is_refused(serve, home, model):
     configure(home, model.url)
-    top_up(database(), "bob", 1)
+    bob = serve(plain=PLAIN).account("bob", 1)
+    assert "price" in bob.post("/api/runs", 422, flow="plain", message="Hi")["message"]
     result = plait.agent().run("Hi", account="bob")
     assert result.status == "refused" and "price" in result.error and not model.requests
 

@@ -3,6 +3,7 @@
 import json
 import os
 from base64 import b64decode, b64encode
+from functools import partial
 
 import openai
 import pytest
@@ -15,6 +16,7 @@ from tests.models.wire import APIS, SIGNATURE, configure, turn
 from tests.serve.client import new_key
 from tests.serve.conftest import ECHO, HELPER
 from tests.serve.flows import PLAIN
+from tests.server.client import Studio
 
 PRICE = {"input": 1, "output": 2}
 PROVIDER_KEY = "sk-the-operators-own-key"
@@ -102,6 +104,22 @@ def test_the_relay_is_a_connected_provider_until_logout(sign_in, borrower, model
         refused = borrower("run", flow, "Hi", *options)
         assert refused.returncode == 2 and "plait login" in refused.stderr
     assert "relay" not in borrower("credentials").stdout
+
+
+def test_the_studio_runs_in_the_relay_lane(server, sign_in, cli, model, write, tmp_path):
+    write(PLAIN)
+    environment = os.environ | {"PLAIT_HOME": str(tmp_path / "borrower")}
+    studio = Studio(cli.start("studio", "--port", 0, "--no-open", env=environment))
+    studio.connections = server.connections
+    start = partial(studio.post, "runs", flow="flow.yaml", message="Hi", lane="relay")
+    assert not studio.get("relay")["signed_in"] and "plait login" in start()["error"]
+    sign_in(1)
+    status = studio.get("relay")
+    assert (status["signed_in"], status["address"]) == (True, server.url)
+    model.script("Hello.")
+    run = start()["run"]
+    assert eventually(lambda: studio.get(f"runs/{run}")["text"]) == "Hello."
+    assert balance_of(database(), "bob").spent == 20_000
 
 
 def test_login_saves_nothing_unless_it_is_safe_and_accepted(server, borrower):

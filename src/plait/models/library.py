@@ -12,7 +12,7 @@ from plait.models.model import Model, ModelError, OnProgress
 from plait.models.names import default_model_name, find_model, open_model
 from plait.models.prices import ListedPrices
 from plait.models.providers import RELAY, Provider
-from plait.models.relay import SIGNED_OUT, known_providers
+from plait.models.relay import SIGNED_OUT, known_providers, lent_names, signed_in
 from plait.models.remote import RemoteModel
 from plait.models.settings import Price, Settings, read_settings
 from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
@@ -51,6 +51,13 @@ class ProviderRow(Struct):
     """`env:…` or `credential:…`, never the key."""
 
 
+class RelayStatus(Struct):
+    signed_in: bool
+    address: str | None
+    models: list[str]
+    """What it lent when it was last asked, as `relay/NAME`."""
+
+
 class Trial(Struct, kw_only=True):
     model: str
     ok: bool
@@ -71,6 +78,13 @@ def list_providers() -> list[ProviderRow]:
         )
         for each in known_providers().values()
     ]
+
+
+def relay_status() -> RelayStatus:
+    if not ((relay := signed_in()) and _is_connected(relay)):
+        return RelayStatus(False, None, [])
+    names = [f"{RELAY}/{name}" for name in lent_names(relay)]
+    return RelayStatus(True, relay.base_url.removesuffix("/v1"), names)
 
 
 async def list_models(provider: str | None = None, *, refresh: bool = False) -> Listing:

@@ -35,6 +35,8 @@ export interface Api {
   listModels: { params: ListModelsParams; response: Listing };
   /** A provider is connected by saving a credential of its name. */
   listProviders: { params: Params; response: ProviderRow[] };
+  /** Whether the relay lane can be chosen. Signing in is done with `plait login URL`. */
+  readRelay: { params: Params; response: RelayStatus };
   listCustomModels: { params: Params; response: CustomModel[] };
   saveModel: { params: SaveModelParams; response: null };
   removeModel: { params: NameParams; response: null };
@@ -84,6 +86,7 @@ export const routes = {
   live: { method: "POST", path: "/api/live", streams: true },
   listModels: { method: "GET", path: "/api/models", streams: false },
   listProviders: { method: "GET", path: "/api/providers", streams: false },
+  readRelay: { method: "GET", path: "/api/relay", streams: false },
   listCustomModels: { method: "GET", path: "/api/models/custom", streams: false },
   saveModel: { method: "POST", path: "/api/models/save", streams: false },
   removeModel: { method: "POST", path: "/api/models/remove", streams: false },
@@ -809,6 +812,13 @@ export interface ProviderRow {
   key_source: string | null;
 }
 
+export interface RelayStatus {
+  signed_in: boolean;
+  address: string | null;
+  /** What it lent when it was last asked, as `relay/NAME`. */
+  models: string[];
+}
+
 /** Changes the id wherever it is used. A label is the setting `name`. */
 export interface RenameNode {
   op: "rename";
@@ -981,6 +991,8 @@ export interface StartParams {
   timezone?: string | null;
   session?: string | null;
   model?: string | null;
+  /** `relay` is refused unless `readRelay` says that the user is signed in. */
+  lane?: "in-process" | "relay" | null;
   attachments?: Upload[];
   budget?: number | null;
   allow?: Effect[];

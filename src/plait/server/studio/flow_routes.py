@@ -21,6 +21,7 @@ from plait.flow.edits.presets import PRESETS, Preset
 from plait.flow.examples import examples
 from plait.flow.node import Effect
 from plait.models.messages import Attachment
+from plait.models.model import Lane
 from plait.server.endpoints import Params, Routes
 from plait.server.runs.routes import Key
 from plait.server.studio.documents import Edited
@@ -118,6 +119,8 @@ class StartParams(FlowParams):
     timezone: str | None = None
     session: str | None = None
     model: str | None = None
+    lane: Lane | None = None
+    """`relay` is refused unless `readRelay` says that the user is signed in."""
     attachments: list[Upload] = []
     budget: float | None = None
     allow: list[Effect] = []
@@ -216,6 +219,7 @@ async def start_run(studio: Studio, params: StartParams) -> Result:
         "timezone": params.timezone,
         "session": params.session,
         "model": params.model,
+        "lane": params.lane,
         "attach": [Attachment(a.media_type, a.data, a.name) for a in params.attachments],
         "budget": params.budget,
         "allow": params.allow,

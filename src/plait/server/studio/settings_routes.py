@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from plait.models import library, preferences
-from plait.models.library import Listing, ProviderRow, Trial
+from plait.models.library import Listing, ProviderRow, RelayStatus, Trial
 from plait.models.settings import ModelEntry, read_settings
 from plait.server.endpoints import Params, Routes
 from plait.support import credentials
@@ -58,6 +58,12 @@ async def list_models(_: object, params: ListModelsParams) -> Listing:
 def list_providers(_: object, params: Params) -> list[ProviderRow]:
     """A provider is connected by saving a credential of its name."""
     return library.list_providers()
+
+
+@routes.add("GET", "/api/relay")
+def read_relay(_: object, params: Params) -> RelayStatus:
+    """Whether the relay lane can be chosen. Signing in is done with `plait login URL`."""
+    return library.relay_status()
 
 
 @routes.add("GET", "/api/models/custom")

@@ -5,9 +5,8 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import mcp_types as types
 import msgspec
-from mcp import MCPError
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from msgspec import Struct

@@ -6,6 +6,7 @@ export default defineConfig({
   build: {
     outDir: "../src/plait/server/static",
     emptyOutDir: true,
+    rolldownOptions: { input: ["index.html", "chat.html"] },
     // The content security policy admits files, not data: addresses.
     assetsInlineLimit: 0,
     cssTarget: ["chrome123", "firefox120", "safari17.5"],

@@ -60,9 +60,11 @@ def test_a_flow_is_served_once_it_passes_the_deploy_check(serve, cli, write):
     hooked = ECHO.replace("{type: input}", "{type: input, webhook: 'credential:hook'}")
     write(hooked, "flows/hooked.yaml")
     write(WRITER, "flows/writer.yaml")
+    Path("flows/wide.yaml").write_text(ECHO.lstrip(), "utf-16")
     alone = cli("serve", "flows", "--port", 0)
     assert alone.returncode == 2
-    assert "no credential 'hook'" in alone.stderr and "needs a project" in alone.stderr
+    for cause in ("no credential 'hook'", "needs a project", "not UTF-8"):
+        assert cause in alone.stderr
 
     server = serve(echo=ECHO)
     assert names(server) == ["echo"]

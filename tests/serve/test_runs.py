@@ -1,11 +1,14 @@
 import json
 import socket
+import time
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import psutil
 
+from plait.store.database import database
+from plait.store.prune import prune
 from tests.kit.scripted import Turn, call, fail, say
 from tests.kit.waiting import eventually
 from tests.serve.client import read
@@ -46,8 +49,15 @@ def test_a_run_is_started_followed_read_and_listed(server, model):
     assert text_of(deltas) == "It is 42."
     assert last["result"] == server.get(f"/api/runs/{run}")
     assert last["result"] == {
-        **{"run": run, "flow": "helper", "session": "one", "status": "done", "text": "It is 42."},
-        **{"reason": None, "error": None, "data": None, "approvals": []},
+        "run": run,
+        "flow": "helper",
+        "session": "one",
+        "status": "done",
+        "text": "It is 42.",
+        "reason": None,
+        "error": None,
+        "data": None,
+        "approvals": [],
         "usage": {"input_tokens": 20, "output_tokens": 10, "cost_usd": 0.00004},
     }
     assert server.run("echo")["text"] == "You said Hello"
@@ -63,6 +73,7 @@ def test_a_run_is_started_followed_read_and_listed(server, model):
         "description": "Says it back.",
     }
     assert [line["status"] for line in server.logged("run_end")] == ["done", "done"]
+    assert server.logged("request")[0]["account"] == "ann"
     assert "Hello" not in str(server.logged()) and server.key not in str(server.logged())
 
 
@@ -136,6 +147,14 @@ def test_an_idempotency_key_starts_one_run_on_any_server(serve):
     assert len(server.get("/api/runs")) == 1
     assert server.post("/api/runs", 409, once, flow="echo", message="x")["code"] == "key_reused"
     assert server.account("bob").run("echo", headers=once)["run"] != results[0]["run"]
+
+
+def test_a_key_is_free_again_once_its_run_is_pruned(server):
+    once = {"Idempotency-Key": "order-1"}
+    first = server.run("echo", headers=once)["run"]
+    assert prune(database(), time.time()).runs == 1
+    server.get(f"/api/runs/{first}", 404)
+    assert server.run("echo", "Again", headers=once)["text"] == "You said Again"
 
 
 def test_a_run_is_followed_and_stopped_through_another_server(serve, model):

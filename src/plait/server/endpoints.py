@@ -64,6 +64,15 @@ class Route:
         self.streams = inspect.isasyncgenfunction(self.handler)
         self.response = get_args(returned)[0] if self.streams else returned
 
+    def decode(self, request: Request, body: bytes | bytearray) -> Any:
+        """The handler's params. Raises `ValueError` or `RecursionError`."""
+        if self.method == "GET":
+            given = {**request.query_params, **request.path_params}
+            return msgspec.convert(given, self.params, strict=False)
+        fields = msgspec.json.decode(body or b"{}", type=dict[str, msgspec.Raw])
+        whole = msgspec.json.encode(fields | request.path_params)
+        return msgspec.json.decode(whole, type=self.params)
+
 
 class Routes(list[Route]):
     """Handlers take a service and their `Params`. Plain functions run in a thread."""
@@ -102,14 +111,7 @@ async def _respond(route: Route, service: object, request: Request) -> Response:
 
 async def _read_params(route: Route, request: Request) -> Any:
     try:
-        if route.method == "GET":
-            given = {**request.query_params, **request.path_params}
-            return msgspec.convert(given, route.params, strict=False)
-        fields = msgspec.json.decode(
-            await _read_body(request) or b"{}", type=dict[str, msgspec.Raw]
-        )
-        whole = msgspec.json.encode(fields | request.path_params)
-        return msgspec.json.decode(whole, type=route.params)
+        return route.decode(request, await _read_body(request))
     except (ValueError, RecursionError, ClientDisconnect) as error:
         raise _Malformed(Problem(f"The request is malformed: {error}.")) from None
 

@@ -7,23 +7,10 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plait.server.endpoints import failure
+from plait.server.front_end import FOR_EVER, PAGE_HEADERS
 from plait.support.errors import Problem
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
-# Styles may be inline because the editor and the menus write theirs at run time.
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
-    "img-src 'self' data: blob:; font-src 'self' data:; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
-_FOR_EVER = b"max-age=31536000, immutable"
-_HEADERS = [
-    (b"content-security-policy", _POLICY.encode()),
-    (b"x-content-type-options", b"nosniff"),
-    (b"referrer-policy", b"no-referrer"),
-    (b"cross-origin-opener-policy", b"same-origin"),
-    (b"cross-origin-resource-policy", b"same-origin"),
-]
 
 
 class Guard:
@@ -38,8 +25,8 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 lasts = is_hashed and message["status"] == 200
-                caching = (b"cache-control", _FOR_EVER if lasts else b"no-store")
-                message["headers"] = [*message["headers"], *_HEADERS, caching]
+                caching = (b"cache-control", FOR_EVER if lasts else b"no-store")
+                message["headers"] = [*message["headers"], *PAGE_HEADERS, caching]
             await send(message)
 
         app = self._objection(Headers(scope=scope), is_api) or self._app

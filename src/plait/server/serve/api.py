@@ -75,12 +75,7 @@ async def _respond(
 
 def _read_params(route: Route, request: Request, body: bytes) -> Any:
     try:
-        if route.method == "GET":
-            given = {**request.query_params, **request.path_params}
-            return msgspec.convert(given, route.params, strict=False)
-        fields = msgspec.json.decode(body or b"{}", type=dict[str, msgspec.Raw])
-        whole = msgspec.json.encode(fields | request.path_params)
-        return msgspec.json.decode(whole, type=route.params)
+        return route.decode(request, body)
     except (ValueError, RecursionError) as error:
         cause = f"The request is malformed: {shorten(str(error), 200)}."
         raise reject(400, "malformed", cause, "GET /openapi.json describes it.") from None

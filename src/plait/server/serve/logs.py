@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -11,6 +12,9 @@ import msgspec
 from plait.support.secrets import redact
 
 Level = Literal["info", "warning", "error"]
+
+calling: ContextVar[str | None] = ContextVar("calling", default=None)
+"""Who made the request that is being answered."""
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 

@@ -1,7 +1,6 @@
 """The flows that are being served: of each file, the last version that passed its checks."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +10,10 @@ from plait.models.settings import file_version
 from plait.nodes.start import Input, start_of
 from plait.server.serve.deploy import examine_for_serving
 from plait.server.serve.logs import log
+from plait.server.sniffing import looks_like_a_flow
 from plait.support.errors import Problem, Refused
 from plait.support.home import home
 
-_SIGN_OF_A_FLOW = re.compile(rb"""(?:^|[{,\xbf])[ \t]*["']?plait["']?[ \t]*:[ \t]*\d""", re.M)
-_HEAD_BYTES = 65_536
 # Editors delete a file and write it again.
 _LOOKS_BEFORE_GONE = 2
 
@@ -55,7 +53,8 @@ class Shelf:
     def refresh(self) -> None:
         files: dict[str, list[Path]] = {}
         for path in sorted(self._folder.iterdir()):
-            if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file():
+            is_named = path.name.isprintable() and not path.name.startswith(".")
+            if is_named and path.suffix.lower() in SUFFIXES and path.is_file():
                 files.setdefault(path.stem, []).append(path)
         self._absences = {n: self._absences.get(n, 0) + 1 for n in self._seen if n not in files}
         for name, looks in self._absences.items():
@@ -77,9 +76,10 @@ class Shelf:
         before = self._seen.get(name, {})
         seen = self._seen[name] = _versions([*paths, *before])
         try:
-            flows = [path for path in paths if _is_a_flow(path)]
+            flows = [path for path in paths if looks_like_a_flow(path)]
             if not flows and name not in self.flows:
                 self.problems.pop(name, None)
+                log("file_ignored", file=str(paths[0]), reason="It has no line 'plait: 1'.")
                 return
             if len(flows) > 1:
                 cause = f"{' and '.join(path.name for path in flows)} have the same name."
@@ -122,8 +122,3 @@ def _without_grants(bundle: Bundle) -> Bundle:
 
 def _versions(paths: list[Path]) -> dict[Path, object]:
     return {path: file_version(path) for path in paths}
-
-
-def _is_a_flow(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _SIGN_OF_A_FLOW.search(file.read(_HEAD_BYTES)) is not None

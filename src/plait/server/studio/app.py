@@ -18,13 +18,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from plait.server.endpoints import Routes, failure
+from plait.server.front_end import FRONT_END
 from plait.server.guard import Guard
 from plait.server.runs.routes import routes as run_routes
 from plait.server.studio import access_routes, flow_routes, live, settings_routes
 from plait.server.studio.studio import Studio
 from plait.support.errors import Problem
 
-FRONT_END = Path(__file__).parents[1] / "static"
 NOT_BUILT = Problem(
     "This copy of Plait lacks the studio's front end, which is built with Node.js.",
     "Install Node.js and then Plait again, or install a wheel. In a checkout, run `make studio`.",

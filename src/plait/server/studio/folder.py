@@ -19,6 +19,7 @@ from plait.flow.examples import copy_example, examples
 from plait.flow.file import FORMAT
 from plait.models.settings import file_version
 from plait.server.endpoints import Missing
+from plait.server.sniffing import looks_like_a_flow
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.home import home, make_home
 from plait.support.yaml import parse, read_text
@@ -27,8 +28,6 @@ from plait.support.yaml.edit import rewrite, save_text, set_value
 # The folder may be a large project, or someone's whole home.
 _MOST_ENTRIES_SEARCHED = 5_000
 _NOT_SEARCHED = {"node_modules", "__pycache__", "site-packages", "venv"}
-_HEAD_BYTES = 65_536
-_SIGN_OF_A_FLOW = re.compile(rb"""(?:^|[{,\xbf])[ \t]*["']?plait["']?[ \t]*:[ \t]*\d""", re.M)
 
 
 class FlowEntry(Struct):
@@ -119,9 +118,8 @@ class Folder:
 @lru_cache(maxsize=2 * _MOST_ENTRIES_SEARCHED)
 def _title(path: Path, version: object) -> str | None:
     """None if the file is not a flow. One that does not parse still is."""
-    with path.open("rb") as file:
-        if not _SIGN_OF_A_FLOW.search(file.read(_HEAD_BYTES)):
-            return None
+    if not looks_like_a_flow(path):
+        return None
     with suppress(Refused):
         data = parse(read_text(path)).data
         if not (isinstance(data, dict) and "plait" in data):

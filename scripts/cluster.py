@@ -45,6 +45,10 @@ class Postgres:
         self._run("initdb", *signing_in, "-N", "-E", "UTF8", "--locale=C")
         self.start()
 
+    @property
+    def pid(self) -> int:
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def url(self, database: str = "postgres") -> str:
         """A superuser's."""
         return f"postgresql://admin:{self._password}@127.0.0.1:{self.port}/{database}"

@@ -33,6 +33,9 @@ async def work(runs: int, drain: float) -> None:
         workflows=WORKFLOWS,
         activities=[driver.drive],
         max_concurrent_activities=runs,
+        # Each poll that a frozen worker left open swallows a task, until that too times out.
+        max_concurrent_activity_task_polls=1,
+        max_concurrent_workflow_task_polls=2,
         max_cached_workflows=2 * runs,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),

@@ -4,6 +4,7 @@ import os
 import re
 import select
 import time
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
@@ -57,11 +58,6 @@ class Postgres(Database):
         self._outage: tuple[float, str] | None = None
         self._connect()
         self._migrate()
-
-    def __del__(self) -> None:
-        # A forked child must not hang up for its parent.
-        if hasattr(self, "_connection") and os.getpid() == self.pid:
-            self._connection.close()
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._cursor() as cursor:
@@ -137,6 +133,8 @@ class Postgres(Database):
             self._outage = now + (now - began), str(explained)
             raise explained from None
         self._connection = connection
+        # At exit, another thread may still be using it.
+        weakref.finalize(self, _hang_up, connection, self.pid).atexit = False
 
     def _has_hung_up(self) -> bool:
         """An idle connection is sent nothing but the server's farewell."""
@@ -172,6 +170,11 @@ class Postgres(Database):
         if error.diag.constraint_name == "journal_pkey":
             return StoreError("Another process has taken this run over.")
         return StoreError(cause)
+
+
+def _hang_up(connection: psycopg.Connection[Any], pid: int) -> None:
+    if os.getpid() == pid:  # A forked child must not do it for its parent.
+        connection.close()
 
 
 def _read_url(url: str) -> dict[str, Any]:

@@ -8,6 +8,8 @@ import pytest
 import plait
 from plait.engine.outcome import Decision
 from plait.server.runs.hub import RunHub
+from plait.store.database import database
+from plait.store.runs import list_runs
 from tests.kit.scripted import call, say
 from tests.kit.waiting import eventually
 
@@ -43,6 +45,17 @@ def start(studio, **params):
 
 def follow(studio, run, cursor=""):
     return studio.live(runs={run: cursor})
+
+
+def test_a_spark_is_listed_and_can_be_stopped(studio, model, write):
+    write(ONE_AGENT.replace("{type: agent}", "{type: agent, tools: [spark]}"))
+    model.script(call("spark", task="Dig"))
+    model.respond = lambda request: say("Working", hang=request.user == "Dig")
+    parent = start(studio, session="s")
+    eventually(lambda: plait.find_run(parent).summary().status == "done")
+    [spark] = [each for each in list_runs(database(), 5) if each.run != parent]
+    assert (spark.status, spark.path) == ("running", plait.find_run(parent).summary().path)
+    assert studio.post(f"runs/{spark.run}/stop")["status"] == "stopped"
 
 
 def test_a_run_is_started_followed_listed_and_read(studio, model, write):

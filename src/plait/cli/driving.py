@@ -11,6 +11,7 @@ from importlib import import_module
 import click
 
 from plait.cli.progress import open_progress
+from plait.cli.sparks import see_sparks_out
 from plait.cli.text import show_json, show_problems, show_text
 from plait.cli.verdict import show_verdict
 from plait.engine.events import Event
@@ -33,6 +34,8 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(lambda: run.stop()))
     run = start()
+    sparks: list[Run] = []
+    run.spark_listeners.append(sparks.append)
     show_problems(run.bundle.warnings, "warning", "yellow")
     if as_events:
         run.listeners.append(lambda event: _write(run, event))
@@ -51,6 +54,10 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
             show_text(result.text)
         with suppress(OSError):  # Nobody is reading the progress; the outcome stands.
             show_verdict(result, run.seconds)
+    if sparks:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: [loop.call_soon_threadsafe(s.stop) for s in sparks])
+        await see_sparks_out(sparks)
     return result
 
 

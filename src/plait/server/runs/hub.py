@@ -34,7 +34,7 @@ class RunHub:
         """A `key` starts one run at most, and none if it was stopped beforehand."""
         if key in self._keys:
             run_id = self._keys[key]
-            return self.read(run_id) if run_id else Result.of([unstarted(None)])
+            return self.read(run_id) if run_id else Result(status="stopped")
         try:
             run = self._adopt(launch())
         except Refused as refusal:
@@ -65,7 +65,7 @@ class RunHub:
         if run_id := self._keys.get(key):
             return await self.stop(run_id)
         self._remember(key, None)
-        return Result.of([unstarted(None)])
+        return Result(status="stopped")
 
     def resume(self, run_id: str, options: ResumeOptions) -> Result:
         return self._adopt(_stored(run_id).start(**options)).result
@@ -97,6 +97,7 @@ class RunHub:
 
         self._live[run.id] = run
         run.listeners.append(notice_end)
+        run.spark_listeners.append(self._adopt)
         self.tell_watchers()
         return run
 

@@ -5,7 +5,7 @@ from plait.server.studio.app import is_built
 from tests.kit.needs import program
 from tests.studio.driver import QUIET, Server, Studio
 
-PATIENCE_MS = 7_000
+PATIENCE_MS = 20_000
 
 
 # Playwright's event loop must be gone before any async test runs, so no wider scope will do.

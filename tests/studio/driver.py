@@ -96,12 +96,13 @@ class Studio:
         return self.point(self.page.locator(".canvas"), across, down)
 
     def drag(self, source, target, *, release=True):
-        """`target` is an element or a point."""
-        mouse, (x, y) = self.page.mouse, self.point(source)
+        """Each end is an element or a point."""
+        mouse = self.page.mouse
+        (x, y), end = (at if isinstance(at, tuple) else self.point(at) for at in (source, target))
         mouse.move(x, y)
         mouse.down()
         mouse.move(x + 4, y + 4)
-        mouse.move(*(target if isinstance(target, tuple) else self.point(target)), steps=3)
+        mouse.move(*end, steps=3)
         if release:
             mouse.up()
 

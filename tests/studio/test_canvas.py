@@ -70,6 +70,20 @@ def test_nodes_are_dropped_into_boxes_reordered_nested_and_taken_out(studio):
     assert members() == [[], ["a", "row"]]
 
 
+def test_an_area_is_selected_and_moved_as_one(studio):
+    tab = studio(f"{SIMPLE}layout: {{ask: [0, 0], writer: [320, 0], answer: [640, 0]}}\n")
+    x, y = tab.point(tab.node("writer"), 1, 1)
+    tab.page.keyboard.down("Shift")
+    tab.drag(tab.empty_point(0.02, 0.2), (x + 20, y + 20))
+    tab.page.keyboard.up("Shift")
+    expect(tab.inspector.get_by_role("heading")).to_have_text("2 nodes")
+    tab.drag(tab.heading("writer"), (x, y + 150))
+    tab.saved()
+    layout = data()["layout"]
+    assert layout["ask"][1] == layout["writer"][1] > 100
+    assert layout["answer"] == [640, 0]
+
+
 def test_copy_paste_duplicate_delete_nudge_resize_and_tidy(studio):
     tab = studio(SIMPLE)
     keyboard = tab.page.keyboard

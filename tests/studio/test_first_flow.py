@@ -24,6 +24,7 @@ def test_a_writer_and_critic_loop_is_built_from_an_empty_folder_and_run(studio, 
     page.get_by_placeholder("Connect to…").fill("loop")
     keyboard.press("Enter")
     expect(tab.inspector.get_by_role("heading")).to_have_text("Feedback loop")
+    assert tab.point(tab.node("feedback_loop"), across=1) < tab.empty_point(across=1)
 
     entry("Agent").click()
     expect(tab.inspector.get_by_role("heading")).to_have_text("Agent")

@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { accept, useFlow } from "../flow/store";
 import { hearOfRuns, receive, useRun } from "../run/store";
+import { complain } from "../ui/Toast";
 import { listen, pause, Refusal } from "./client";
 import type { Update } from "./generated";
 
@@ -33,7 +34,11 @@ async function keepListening(signal: AbortSignal) {
       for await (const update of listen({ flow: path, revision: view?.revision, runs }, signal)) {
         if (signal.aborted) return;
         useConnection.setState("open", true);
-        apply(update);
+        try {
+          apply(update);
+        } catch (error) {
+          complain(error);
+        }
       }
     } catch (error) {
       locked = error instanceof Refusal && error.status === 401;

@@ -90,11 +90,24 @@ function onDoubleClick(event: MouseEvent) {
   if ((event.target as Element).matches(".react-flow__pane")) offerNodes({ at: pointerOf(event) });
 }
 
+/** Text left selected in a window would be copied in place of the nodes. */
+function onPointerDown(event: MouseEvent) {
+  const target = event.target as Element;
+  if (target.closest(".react-flow__renderer") && !target.closest(".pane, .approval"))
+    getSelection()?.empty();
+}
+
 export function Canvas() {
   const nodes = useBoard((board) => board.nodes);
   const edges = useBoard((board) => board.edges);
   return (
-    <div className="canvas" onDragOver={onDragOver} onDrop={onDrop} onDoubleClick={onDoubleClick}>
+    <div
+      className="canvas"
+      onDragOver={onDragOver}
+      onDrop={onDrop}
+      onPointerDown={onPointerDown}
+      onDoubleClick={onDoubleClick}
+    >
       <ReactFlow nodes={nodes} edges={edges} {...BEHAVIOUR}>
         {FURNITURE}
       </ReactFlow>

@@ -3,9 +3,9 @@ import clsx from "clsx";
 import { memo } from "react";
 import { useRun } from "../run/store";
 import type { BoardEdge } from "./board";
+import { PORT_HEIGHT } from "./geometry";
 
 const CLEARANCE = 16;
-const ABOVE_A_PORT = 44;
 
 export const Wire = memo(function Wire(props: EdgeProps<BoardEdge>) {
   const { source, target, sourceX, targetX, targetY, data } = props;
@@ -21,7 +21,7 @@ export const Wire = memo(function Wire(props: EdgeProps<BoardEdge>) {
           ...props,
           offset: CLEARANCE,
           borderRadius: 12,
-          centerY: targetY - ABOVE_A_PORT,
+          centerY: targetY - 2 * PORT_HEIGHT,
         })
       : getBezierPath(props);
   return (

@@ -9,7 +9,7 @@ import { ancestry } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { boundsOf, type Landing, outerNodes, select, useBoard } from "./board";
 import { reveal, toCanvas, visibleArea } from "./camera";
-import { CARD, freeSpot, GAP, snap, windowSize } from "./geometry";
+import { CARD, freeSpot, GAP, PORT_HEIGHT, snap, windowSize } from "./geometry";
 import { agentAt, boxAt, fitsInBox } from "./landing";
 import { pinned } from "./placing";
 
@@ -42,19 +42,25 @@ function add({ type, preset }: Entry, at: XYPosition, into?: Landing | null, joi
   return make({ op: "add", type, preset, join, ...place });
 }
 
+const sizeOf = (entry: Entry) => (entry.role === "window" ? windowSize(entry.type) : CARD);
+const taken = () => outerNodes().map(({ id }) => boundsOf(id));
+
 export const landingFor = (entry: Entry, point: XYPosition) =>
   (entry.role === "tool" ? agentAt(point) : null) ?? (fitsInBox(entry) ? boxAt(point, []) : null);
 
 /** The pointer holds a new node by its heading. */
 export function addDropped(entry: Entry, pointer: XYPosition) {
   const point = toCanvas(pointer);
-  return add(entry, { x: point.x - 24, y: point.y - 22 }, landingFor(entry, point));
+  return add(entry, { x: point.x - 24, y: point.y - PORT_HEIGHT }, landingFor(entry, point));
 }
 
 export function addOffered(entry: Entry, { at, into, join }: Offering) {
   const { x, y } = toCanvas(at);
   const left = { in: CARD.width, tools: CARD.width / 2, out: 0 }[join?.handle.side ?? "out"];
-  return add(entry, { x: x - left, y: y - 22 }, into, join?.handle);
+  const wanted = { ...sizeOf(entry), x: x - left, y: y - PORT_HEIGHT };
+  const source = join && boundsOf(join.handle.node);
+  if (source && Math.abs(source.y - wanted.y) < GAP.y) wanted.y = source.y; // A straight wire.
+  return add(entry, freeSpot(wanted, taken()), into, join?.handle);
 }
 
 /** A click gives a tool to the selected agent, fills the selected box, or finds a free place. */
@@ -66,14 +72,13 @@ export function addClicked(entry: Entry) {
   const into = chosen?.members &&
     fitsInBox(entry) && { node: chosen.id, index: chosen.members.length };
 
-  const taken = outerNodes().map(({ id }) => boundsOf(id));
   const beside = (chosen && ancestry(items, chosen.id).at(-1)) ?? outerNodes().at(-1)?.id;
-  const size = entry.role === "window" ? windowSize(entry.type) : CARD;
+  const size = sizeOf(entry);
   const area = visibleArea();
   let wanted = { x: area.x + (area.width - size.width) / 2, y: area.y + area.height / 3 };
   if (beside) {
     const { x, y, width } = boundsOf(beside);
     wanted = { x: items.get(beside)?.shape === "window" ? x : x + width + GAP.x, y };
   }
-  return add(entry, freeSpot({ ...wanted, ...size }, taken), into || null);
+  return add(entry, freeSpot({ ...wanted, ...size }, taken()), into || null);
 }

@@ -6,7 +6,7 @@ import type { Box } from "../api/generated";
 import { ancestry, type Item, type Link, same } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { arrange, type Placed } from "./arrange";
-import type { Interior, Size } from "./geometry";
+import { CARD, type Interior, type Size } from "./geometry";
 
 export type BoardNode = Node<{ item: Item; inside?: Interior }>;
 export type BoardEdge = Edge<{ link: Link }>;
@@ -123,7 +123,9 @@ export function onEdgesChange(changes: EdgeChangeset<BoardEdge>) {
 /** A node's bounds on the canvas, whatever boxes it is in. */
 export function boundsOf(id: string): Rect {
   const { nodes } = useBoard.getState();
-  const bounds = { x: 0, y: 0, width: 0, height: 0, ...measured.get(id) };
+  const { width, height } = nodes.find((node) => node.id === id) ?? {};
+  const size = width && height ? { width, height } : (measured.get(id) ?? CARD);
+  const bounds = { x: 0, y: 0, ...size };
   for (const each of ancestry(useFlow.getState().items, id)) {
     const position = nodes.find((node) => node.id === each)?.position;
     bounds.x += position?.x ?? 0;

@@ -4,7 +4,7 @@ import type { ReactFlowInstance, Rect, XYPosition } from "@xyflow/react";
 import { type BoardEdge, type BoardNode, boundsOf, outerNodes } from "./board";
 import { contains } from "./geometry";
 
-export const FIT = { padding: { x: "40px", top: "40px", bottom: "64px" }, maxZoom: 1 } as const;
+export const FIT = { padding: { x: "48px", top: "40px", bottom: "64px" }, maxZoom: 1 } as const;
 const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 220;
 
 let canvas: ReactFlowInstance<BoardNode, BoardEdge> | undefined;

@@ -5,6 +5,8 @@ export type Size = Pick<Rect, "width" | "height">;
 export const CARD: Size = { width: 208, height: 104 };
 export const GAP = { x: 56, y: 32 };
 export const GRID = 8;
+/** How far below the top of a node its main ports are. */
+export const PORT_HEIGHT = 22;
 
 const WINDOWS: Record<string, Size> = {
   events: { width: 376, height: 288 },

@@ -29,3 +29,13 @@ test("nothing overlaps, even with cycles of wires and of tools", () => {
     }
   }
 });
+
+test("a chain of thousands gets a place for every node", () => {
+  const ids = Array.from({ length: 5000 }, (_, n) => `n${n}`);
+  const sizes = new Map(ids.map((id) => [id, { width: 200, height: 80 }]));
+  const positions = tidy(
+    sizes,
+    ids.slice(1).map((id, n) => wire(`n${n}`, id)),
+  );
+  expect(new Set([...positions.values()].map(({ x, y }) => `${x} ${y}`)).size).toBe(5000);
+});

@@ -10,6 +10,9 @@ export interface Connector {
   to: string;
 }
 
+// Layering recurses along wires, and its time grows faster than the flow.
+const MOST_LAYERED = 600;
+
 interface Cluster extends Size {
   offsets: [string, XYPosition][];
 }
@@ -17,17 +20,15 @@ interface Cluster extends Size {
 export function tidy(sizes: Map<string, Size>, links: Connector[]): Map<string, XYPosition> {
   const wires = links.filter(({ kind, from, to }) => kind === "wire" && from !== to);
   const clusters = gather(sizes, links, new Set(wires.flatMap(({ from, to }) => [from, to])));
-  const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: GAP.y, edgesep: CARD.height + GAP.y, ranksep: GAP.x });
-  for (const id of clusters.keys()) graph.setNode(id, { ...CARD });
-  for (const { from, to } of wires) graph.setEdge(from, to, {});
-  // Branches keep the order that they have in the file.
-  dagre.layout(graph, { disableOptimalOrderHeuristic: true });
+  const cellOf =
+    clusters.size > MOST_LAYERED
+      ? inRows([...clusters.keys()])
+      : inLayers([...clusters.keys()], wires);
 
   // Ports sit near a node's top, so tops are aligned, and real heights only push down.
   const columns = new Map<number, [number, Cluster][]>();
   for (const [id, cluster] of clusters) {
-    const { x, y } = graph.node(id);
+    const { x, y } = cellOf(id);
     columns.set(x, [...(columns.get(x) ?? []), [y, cluster]]);
   }
   const positions = new Map<string, XYPosition>();
@@ -44,6 +45,25 @@ export function tidy(sizes: Map<string, Size>, links: Connector[]): Map<string, 
     left += Math.max(...column.map(([, cluster]) => cluster.width)) + GAP.x;
   }
   return positions;
+}
+
+function inLayers(ids: string[], wires: Connector[]): (id: string) => XYPosition {
+  // Numbers, because the library keeps its nodes in a plain object and ids are the user's.
+  const keys = new Map(ids.map((id, index) => [id, `#${index}`]));
+  const key = (id: string) => keys.get(id) ?? "";
+  const graph = new dagre.graphlib.Graph();
+  graph.setGraph({ rankdir: "LR", nodesep: GAP.y, edgesep: CARD.height + GAP.y, ranksep: GAP.x });
+  for (const id of ids) graph.setNode(key(id), { ...CARD });
+  for (const { from, to } of wires) graph.setEdge(key(from), key(to), {});
+  // Branches keep the order that they have in the file.
+  dagre.layout(graph, { disableOptimalOrderHeuristic: true });
+  return (id) => graph.node(key(id));
+}
+
+function inRows(ids: string[]): (id: string) => XYPosition {
+  const across = Math.ceil(Math.sqrt(ids.length));
+  const order = new Map(ids.map((id, index) => [id, index]));
+  return (id) => ({ x: (order.get(id) ?? 0) % across, y: 0 });
 }
 
 /** Each node that is not somebody's tool, with its tools in a row below it. */

@@ -12,8 +12,9 @@ export function RunConversation({ watched }: { watched: string[] }) {
   const turns = useRun(
     useShallow(({ run }) => {
       const all = activationsOf(run, watched);
+      const own = all.filter(({ start }) => watched.includes(start.node ?? ""));
       const agents = all.filter(({ start }) => start.model);
-      return (agents.length ? agents : all.slice(-1)).slice(-MOST_TURNS);
+      return (agents.length ? agents : own).slice(-MOST_TURNS);
     }),
   );
   const result = useRun(({ run }) =>

@@ -112,7 +112,7 @@ function TypedField(props: FieldProps & { id: string }) {
     ...draft.input,
     id,
     className: control === "code" ? "input code" : "input",
-    placeholder: name === "name" ? (item?.label ?? hint) : fallback || hint,
+    placeholder: name === "name" ? (item?.label ?? schema.description) : fallback || hint,
     spellCheck: control === "multiline",
     "aria-invalid": !!draft.objection,
     onChange: (event: { target: { value: string } }) => draft.input.onChange(event.target.value),

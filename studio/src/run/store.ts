@@ -46,7 +46,8 @@ export function receive({ run: id, events, cursor, status }: RunEvents) {
   const run = reduce(before, events);
   if (status === "interrupted") run.status = status;
   useRun.setState({ run });
-  if (before.status === "running" && run.end) note(run.end.status, outcomeText(run));
+  const justEnded = isUnderWay(before.status) && run.end !== before.end;
+  if (justEnded && run.end) note(run.end.status, outcomeText(run));
 }
 
 /** A run that is under way is shown, whoever started it, unless another one is. */

@@ -1,5 +1,5 @@
 import { Tooltip } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import type { FocusEvent, ReactElement, ReactNode } from "react";
 
 interface Props {
   text: ReactNode;
@@ -8,10 +8,15 @@ interface Props {
   children: ReactElement;
 }
 
+/** Focus that comes back from a closed menu or another window is no request for help. */
+const unlessReturning = (event: FocusEvent) => event.relatedTarget || event.preventDefault();
+
 export function Tip({ text, keys, side, children }: Props) {
   return (
     <Tooltip.Root>
-      <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
+      <Tooltip.Trigger asChild onFocus={unlessReturning}>
+        {children}
+      </Tooltip.Trigger>
       <Tooltip.Portal>
         <Tooltip.Content className="floating tip" side={side} sideOffset={6} collisionPadding={8}>
           {text}

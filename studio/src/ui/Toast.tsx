@@ -17,7 +17,11 @@ export function Toast() {
   useEffect(() => {
     if (!toast.message) return;
     const timer = setTimeout(dismiss, SHOWN_FOR_MS);
-    return () => clearTimeout(timer);
+    addEventListener("pointerdown", dismiss);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener("pointerdown", dismiss);
+    };
   }, [toast]);
   if (!toast.message) return null;
   return (

@@ -4,7 +4,7 @@ import { memo, type MouseEvent } from "react";
 import { IconButton } from "../../ui/Button";
 import { offerNodes } from "../adding";
 import { type BoardNode, useBoard } from "../board";
-import type { Interior } from "../geometry";
+import { type Interior, PORT_HEIGHT } from "../geometry";
 import { Frame } from "./Frame";
 
 const css = ({ x, y, width, height }: Rect) => ({ left: x, top: y, width, height });
@@ -46,7 +46,7 @@ export const Box = memo(
 const arrows = (slots: Rect[]) =>
   slots
     .slice(1)
-    .map(({ x, y }) => `M${x - 21} ${y + 22}h14m-4 -4l4 4l-4 4`)
+    .map(({ x, y }) => `M${x - 21} ${y + PORT_HEIGHT}h14m-4 -4l4 4l-4 4`)
     .join("");
 
 function WayBack({ inside: { slots, height } }: { inside: Interior }) {

@@ -20,7 +20,7 @@ from bench.harness import Bench, Figures
 from bench.paced_model import WORD
 from bench.report import Row, Table
 
-_PLAIT = Path(sys.executable).with_name("plait")
+_PLAIT = str(Path(sys.executable).with_name("plait"))
 _CLIENTS, _REQUESTS, _STREAMS, _WORDS, _LONG_HAUL = 16, 4_000, 1_000, 100, 20_000
 _FLOWS = {
     "echo": "{type: template, text: 'You said {{input}}'}",
@@ -171,7 +171,7 @@ def _server(bench: Bench) -> Iterator[tuple[psutil.Process, str, str]]:
             options: dict[str, Any] = {"env": environment, "stderr": log, "text": True}
             add = [_PLAIT, "accounts", "add", "bench", "--max-runs", str(_STREAMS)]
             key = subprocess.check_output(add, **options).strip()
-            serve = [_PLAIT, "serve", flows, "--port", "0"]
+            serve = [_PLAIT, "serve", str(flows), "--port", "0"]
             with subprocess.Popen(serve, stdout=subprocess.PIPE, **options) as server:
                 try:
                     assert server.stdout

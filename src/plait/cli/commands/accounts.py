@@ -9,8 +9,6 @@ from msgspec import structs
 
 from plait.cli import flags
 from plait.cli.text import inert, show_json
-from plait.cli.wording import dim
-from plait.flow.bundle import SUFFIXES
 from plait.store import accounts as store
 from plait.store import ledger, links
 from plait.store.database import database
@@ -85,6 +83,8 @@ def key(name: str) -> None:
 )
 def link(name: str, flow: str, rate: int) -> None:
     """Print the path of a page where anyone can chat with FLOW, at this account's cost."""
+    from plait.flow.bundle import SUFFIXES
+
     db, served_as = database(), Path(flow).stem if flow.lower().endswith(SUFFIXES) else flow
     click.echo(links.add_link(db, store.find_account(db, name).name, served_as, rate)[1])
     click.echo("Put the server's address before it. Only its hash is stored.", err=True)
@@ -156,6 +156,8 @@ def _facts(account: store.Account) -> dict[str, Any]:
 
 
 def _describe(facts: dict[str, Any]) -> str:
+    from plait.cli.wording import dim
+
     credits = "unmetered"
     if facts["balance_usd"] is not None:
         credits = f"{_money(facts['balance_usd'])} left, {_money(facts['spent_usd'])} spent"

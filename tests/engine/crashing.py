@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import plait
-from plait.store.database import Database
+from plait.store.database import database
 
 
 def pay(account: str) -> str:
@@ -22,7 +22,8 @@ def build():
 
 
 def die_at(moment):
-    commit, moments = Database.commit, iter(range(1, 10_000))
+    kind = type(database())
+    commit, moments = kind.commit, iter(range(1, 10_000))
 
     def commit_or_die(*args, **kwargs):
         if next(moments) == moment:
@@ -31,7 +32,7 @@ def die_at(moment):
         if next(moments) == moment:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    Database.commit = commit_or_die
+    kind.commit = commit_or_die
 
 
 if __name__ == "__main__":

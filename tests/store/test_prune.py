@@ -33,7 +33,8 @@ def test_old_runs_go_with_their_journal_and_flow_and_the_space_comes_back(cli, h
     assert cli.json("runs", "prune", "--older-than", "5w")["runs"] == 0
     pruned = cli.json("runs", "prune")
     assert pruned["runs"] == 211
-    assert size(home) < before / 20 and pruned["freed_bytes"] > before / 2
+    if not database().shared:  # PostgreSQL frees the space later, by itself.
+        assert size(home) < before / 20 and pruned["freed_bytes"] > before / 2
     assert [each["run"] for each in cli.json("runs")] == [recent]
     assert database().execute("SELECT DISTINCT run FROM journal") == [(recent,)]
     assert database().execute("SELECT count(*) FROM flows") == [(1,)]
@@ -65,7 +66,7 @@ def test_runs_that_start_meanwhile_are_whole(cli):
         runs.append(echo().run("new").run)
     assert pruning.stdout.read().startswith("Deleted 600 runs")
     assert {plait.find_run(run).replay().text for run in runs} == {"new"}
-    assert database().execute("PRAGMA integrity_check") == [("ok",)]
+    assert database().shared or database().execute("PRAGMA integrity_check") == [("ok",)]
 
 
 def test_an_age_that_cannot_be_read_deletes_nothing(cli):

@@ -69,7 +69,7 @@ class Dispatcher(Runner):
 
     async def answer(self, run_id: str, approval: str | None, decision: Decision) -> None:
         db = database()
-        with db.transaction():
+        with db.transaction(alone=False):
             status, _ = orders.lock_run(db, run_id)
             asked = [
                 orders.answering(run_id, question.asked, encode(decision))
@@ -98,7 +98,7 @@ class Dispatcher(Runner):
         """Runs that some other process took on, such as `plait approve`, and left unfinished."""
         db = database()
         for run_id in served.abandoned(db):
-            with db.transaction():
+            with db.transaction(alone=False):
                 orders.lock_run(db, run_id)
                 if served.abandoned(db, run_id):
                     served.set_suspended(db, run_id, False)

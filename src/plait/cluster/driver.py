@@ -159,10 +159,10 @@ def _conclude(order: Order, result: Result) -> bool:
     """What follows a run's end. An attempt that dies here leaves it to the next."""
     db = database()
     if result.status == "waiting":
-        with db.transaction():  # A server gives an answer either before this or to a new order.
+        with db.transaction(alone=False):  # An answer comes before this, or with a new order.
             is_idle = orders.lock_run(db, order.run) == ("waiting", None)
-            is_mine = is_idle and orders.find(db, order.id)
-            if is_mine and decisions(db, order.run, StoredRun(order.run).events()):
+            may_go_on = is_idle and orders.find(db, order.id) and orders.answers(db, order.run)
+            if may_go_on and decisions(db, order.run, StoredRun(order.run).events()):
                 db.commit(orders.reopening(order))
                 return True
             orders.remove(db, order)

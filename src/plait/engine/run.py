@@ -255,7 +255,8 @@ class Run:
         self.journal.note(end)
         answered = self.turns and status in ("done", "limit") and not self._was_done
         turns = sessions.keeping(self.id, self.turns) if answered else ()
-        self.journal.commit(runs.closing(summary), *turns)
+        lock = self._db.write_lock if turns and not self.playback else ()
+        self.journal.commit(*lock, runs.closing(summary), *turns)
         if self.journal.error:
             self._give_up()
         if self.ending == "failed":  # The commit itself may just have failed.

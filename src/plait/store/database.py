@@ -32,6 +32,8 @@ class StoreUnavailable(StoreError):
 class Database(ABC):
     shared = False
     """Other machines use it too. Its commits are all durable."""
+    write_lock: Sequence[Statement] = ()
+    """Goes first in a `commit` that reads what others write, since that need not hold the lock."""
 
     def __init__(self, place: Path | str) -> None:
         self.place = place

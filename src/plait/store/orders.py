@@ -71,12 +71,12 @@ def take(db: Database, order: Order, began: float) -> int | None:
     None if the run is over, or an attempt that began later has it.
     """
     sql = (
-        "UPDATE orders SET taken = ?, attempts = attempts + 1 WHERE id = ? AND taken <= ? "
-        "RETURNING 1"
+        "UPDATE orders SET taken = ?, due = ?, attempts = attempts + 1 "
+        "WHERE id = ? AND taken <= ? RETURNING 1"
     )
     with db.transaction(alone=False):
         is_owed = lock_run(db, order.run)[1] == order.driver
-        if is_owed and db.execute(sql, (began, order.id, began)):
+        if is_owed and db.execute(sql, (began, time.time() + _NEXT_LOOK_SECONDS, order.id, began)):
             return fence(db, order.run)
     return None
 

@@ -42,12 +42,13 @@ _SESSION = """
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off';
 """
-_WRITE_LOCK = int.from_bytes(b"plait")
+_TAKE_WRITE_LOCK = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'plait')})"
 _PASSING = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout)
 
 
 class Postgres(Database):
     shared = True
+    write_lock = ((_TAKE_WRITE_LOCK, ()),)
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
@@ -72,9 +73,7 @@ class Postgres(Database):
     @contextmanager
     def transaction(self, *, durable: bool = False, alone: bool = True) -> Iterator[None]:
         try:
-            self.execute(
-                f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK})" if alone else "BEGIN"
-            )
+            self.execute(f"BEGIN; {_TAKE_WRITE_LOCK}" if alone else "BEGIN")
             self._in_transaction = True
             yield
             self.execute("COMMIT")
@@ -163,7 +162,7 @@ class Postgres(Database):
     def _explained(self, error: psycopg.Error) -> StoreError:
         cause = error.diag.message_primary or str(error).partition("\n")[0]
         cause = redact(f"Cannot use the store at {self.where}: {cause.rstrip('.')}.")
-        if isinstance(error, _PASSING):
+        if isinstance(error, _PASSING) and not isinstance(error, psycopg.errors.DeadlockDetected):
             return StoreUnavailable(f"{cause} Check that PostgreSQL is up, and {URL_VARIABLE}.")
         if isinstance(error, psycopg.errors.DuplicateTable | psycopg.errors.InsufficientPrivilege):
             return StoreError(f"{cause} Give Plait an empty database that its user owns.")

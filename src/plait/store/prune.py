@@ -40,7 +40,10 @@ def prune(db: Database, before: float, *, unfinished: bool = False, dry: bool = 
                 for table, column in _OF_A_RUN:
                     db.execute(f"DELETE FROM {table} WHERE {column} IN ({_marks(doomed)})", doomed)
     if not dry:
-        db.execute("DELETE FROM flows WHERE digest NOT IN (SELECT digest FROM runs)")
+        with db.transaction():
+            if db.shared:  # Wait for the runs that are being opened, which hold no other lock.
+                db.execute("LOCK TABLE flows IN EXCLUSIVE MODE")
+            db.execute("DELETE FROM flows WHERE digest NOT IN (SELECT DISTINCT digest FROM runs)")
         db.give_space_back()
         pruned.freed_bytes = max(size - db.size(), 0)
     return pruned

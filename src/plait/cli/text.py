@@ -39,4 +39,8 @@ def show_problems(problems: list[Problem], label: str = "error", colour: str = "
 
 
 def show_error(error: Exception) -> None:
-    show_problems(error.problems if isinstance(error, Refused) else [Problem(redact(str(error)))])
+    problems = error.problems if isinstance(error, Refused) else [Problem(redact(str(error)))]
+    if isinstance(error, OSError) and error.filename:
+        remedy = "Check the path, its permissions and the disk's free space."
+        problems = [Problem(f"{error.strerror}.", remedy, file=str(error.filename))]
+    show_problems(problems)

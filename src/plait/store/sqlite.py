@@ -28,7 +28,9 @@ class Sqlite(Database):
             # Closing any handle on the file would drop this process's locks, so it is only created.
             if not self._path.exists():
                 self._path.touch(mode=0o600)
-            self._connection = sqlite3.connect(self._path, _LOCK_WAIT_SECONDS, isolation_level=None)
+            self._connection = sqlite3.connect(
+                self._path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None
+            )
             self._connection.execute("PRAGMA synchronous = NORMAL")
             self._migrate()
         except (OSError, sqlite3.Error) as error:

@@ -35,13 +35,21 @@ export async function patiently<Answer>(ask: () => Promise<Answer>): Promise<Ans
 }
 
 /** The token leaves the address bar. Tabs share it, so all of them outlive a restart. */
-export function takeToken() {
+export async function takeToken() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const token = address.get("token");
-  if (!token) return;
-  localStorage.setItem("plait.token", token);
+  const [given, code] = [address.get("token"), address.get("code")];
+  if (!given && !code) return;
   address.delete("token");
+  address.delete("code");
   history.replaceState(null, "", `#${address}`);
+  const token = code ? await trade(code).catch(() => undefined) : given;
+  if (token) localStorage.setItem("plait.token", token);
+}
+
+/** A code that is spent or too old buys nothing, and the page then asks for the printed address. */
+async function trade(code: string): Promise<string | undefined> {
+  const headers = { Authorization: `Bearer ${code}` };
+  return (await (await fetch("/api/token", { method: "POST", headers })).json()).token;
 }
 
 async function send(name: keyof Api, params: object, signal?: AbortSignal): Promise<Response> {

@@ -1,15 +1,18 @@
-import { ArrowUp, Paperclip } from "lucide-react";
+import { ArrowUp, Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { Attachments, chooseFiles } from "../run/Attachments";
 import { IconButton } from "../ui/Button";
 
 interface Props {
   busy: boolean;
+  placeholder?: string;
   /** Answers whether the message was taken. If not, it stays in the box. */
   onSend: (text: string) => Promise<boolean>;
+  /** While it is given, Stop stands in for Send. */
+  onStop?: () => void;
 }
 
-export function Composer({ busy, onSend }: Props) {
+export function Composer({ busy, placeholder = "Send a message…", onSend, onStop }: Props) {
   const [text, setText] = useState("");
   const ready = !busy && text.trim() !== "";
 
@@ -31,12 +34,16 @@ export function Composer({ busy, onSend }: Props) {
         <textarea
           className="grow"
           rows={1}
-          placeholder="Run the flow with a message…"
+          placeholder={placeholder}
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={onKeyDown}
         />
-        <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!ready} onClick={send} />
+        {onStop ? (
+          <IconButton label="Stop the reply" look="danger" icon={Square} onClick={onStop} />
+        ) : (
+          <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!ready} onClick={send} />
+        )}
       </div>
     </div>
   );

@@ -28,7 +28,7 @@ export function Result({ text }: { text: string }) {
   );
 }
 
-function Working({ children }: { children: ReactNode }) {
+export function Working({ children }: { children: ReactNode }) {
   return (
     <p className="row faint working">
       <span className="pulse" />

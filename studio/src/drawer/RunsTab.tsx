@@ -1,13 +1,19 @@
 import { ChartGantt, History } from "lucide-react";
 import { StatusIcon } from "../run/StatusIcon";
-import { showRun, useRun } from "../run/store";
+import { isSpark, showRun, useRun } from "../run/store";
 import { Empty } from "../ui/Empty";
 import { dotted, seconds, spent, when } from "../ui/format";
+import { KeepAsTest } from "./KeepAsTest";
 import { Timeline } from "./Timeline";
+
+const UNFINISHED = ["running", "stopped", "interrupted"];
 
 export function RunsTab() {
   const history = useRun((shown) => shown.history);
   const shown = useRun(({ run }) => run.id);
+  const keepable = history.some(
+    (run) => run.run === shown && !isSpark(run) && !UNFINISHED.includes(run.status),
+  );
   if (!history.length && !shown) {
     return (
       <Empty icon={History} title="No runs yet">
@@ -30,6 +36,7 @@ export function RunsTab() {
                 <p className="clip">{run.message}</p>
                 <p className="clip figure">
                   {dotted(
+                    isSpark(run) && "spark",
                     when(run.started),
                     !!run.ended && seconds(run.ended - run.started),
                     spent(run),
@@ -40,7 +47,17 @@ export function RunsTab() {
           </li>
         ))}
       </ul>
-      {shown ? <Timeline /> : <Empty icon={ChartGantt}>Open a run to see its steps.</Empty>}
+      {shown ? (
+        <div className="stack grow opened">
+          <header className="row">
+            <code className="grow clip faint">{shown}</code>
+            {keepable && <KeepAsTest run={shown} />}
+          </header>
+          <Timeline />
+        </div>
+      ) : (
+        <Empty icon={ChartGantt}>Open a run to see its steps.</Empty>
+      )}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronRight, CopyPlus, MousePointerClick, Trash2, X } from "lucide-react";
+import { ChevronRight, CopyPlus, MousePointerClick, StepForward, Trash2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { select, useBoard, useSelectedItem } from "../canvas/board";
 import { useCatalogue } from "../flow/catalogue";
@@ -6,6 +6,7 @@ import { edit, setting } from "../flow/edits";
 import type { Item } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { Values } from "../chat/ToolCard";
+import { useRunFrom } from "../run/fork";
 import { button } from "../shell/commands";
 import { IconButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
@@ -13,6 +14,7 @@ import { Labelled } from "../ui/Form";
 import { plural } from "../ui/format";
 import { Tile } from "../ui/NodeIcon";
 import { Notice } from "../ui/Notice";
+import { Character } from "./Character";
 import { Field } from "./Field";
 import "./inspector.css";
 import { fieldsOf, type Schema, withoutNull } from "./schema";
@@ -86,12 +88,14 @@ function FlowPanel() {
 function NodePanel({ item }: { item: Item }) {
   const { kind, settings, errors, warnings } = item;
   const known = fieldsOf(kind?.settings).map(([name]) => name);
+  const runFrom = useRunFrom(item.id);
   const strays = Object.keys(settings).filter((name) => !known.includes(name));
   return (
     <>
       <Heading>
         <Tile of={kind} />
         <h2 className="grow clip">{kind?.title ?? item.type}</h2>
+        {runFrom && <IconButton label="Run from here" icon={StepForward} onClick={runFrom} />}
       </Heading>
       <div className="scroll">
         <section>
@@ -159,6 +163,7 @@ function Fields({
     <>
       {fields.length > 0 && <section>{draw((name) => FIRST.includes(name))}</section>}
       {usual.length > 0 && <section className="usual">{usual}</section>}
+      {item?.takes_tools && <Character item={item} />}
       {item && (
         <details>
           <summary className="row">

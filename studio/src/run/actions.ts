@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { call, patiently } from "../api/client";
-import type { AnswerParams, Approval, Effect, Result, Upload } from "../api/generated";
+import type { AnswerParams, Approval, Effect, Result, StartParams, Upload } from "../api/generated";
 import { flushDrafts } from "../flow/drafts";
 import { allSaved, useFlow } from "../flow/store";
 import { complain } from "../ui/Toast";
@@ -21,29 +21,40 @@ useFlow.subscribe((now, before) => now.path !== before.path && useRunOptions.set
 
 const budgetOf = ({ budget }: Options) => (budget ? Number(budget) : undefined);
 
+export const useLane = create<NonNullable<StartParams["lane"]>>(() => "in-process");
+
 /** With no message, the input node's is used. Answers whether a run began. */
-export async function startRun(message?: string): Promise<boolean> {
+export const startRun = (message?: string, session?: string) =>
+  begin(async (order) =>
+    call("startRun", {
+      ...order,
+      message,
+      session,
+      lane: useLane.getState(),
+      timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      attachments: await Promise.all(useRunOptions.getState().files.map(upload)),
+    }),
+  );
+
+type Order = Pick<StartParams, "flow" | "key" | "budget" | "allow">;
+
+/** Once every edit is saved, have `start` begin a run, and show it. Answers whether one began. */
+export async function begin(start: (order: Order) => Promise<Result>): Promise<boolean> {
   const flow = useFlow.getState().path;
   if (!flow) return false;
   const key = crypto.randomUUID();
   const options = useRunOptions.getState();
+  const before = useRun.getState().run.id;
   useRun.setState({ ...NOTHING_SHOWN, starting: key });
   try {
     flushDrafts();
     await allSaved();
-    const result = await call("startRun", {
-      flow,
-      key,
-      message,
-      timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-      attachments: await Promise.all(options.files.map(upload)),
-      budget: budgetOf(options),
-      allow: options.allow,
-    });
+    const result = await start({ flow, key, budget: budgetOf(options), allow: options.allow });
     if (useRun.getState().starting === key) show(result);
     return result.run !== null;
   } catch (error) {
-    useRun.setState(NOTHING_SHOWN);
+    if (before && useRun.getState().starting === key) showRun(before);
+    else useRun.setState(NOTHING_SHOWN);
     complain(error);
     return false;
   }
@@ -56,8 +67,12 @@ function show({ run, status, problems }: Result) {
 
 export function stopRun() {
   const { starting: key, run } = useRun.getState();
-  const stop = () => (key ? call("stopStart", { key }) : call("stopRun", { run: run.id ?? "" }));
-  patiently(stop).catch(complain);
+  if (key) patiently(() => call("stopStart", { key })).catch(complain);
+  else stopRunById(run.id ?? "");
+}
+
+export function stopRunById(run: string) {
+  patiently(() => call("stopRun", { run })).catch(complain);
 }
 
 export function toggleRun() {

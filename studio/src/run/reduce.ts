@@ -36,6 +36,9 @@ function trackRun(run: RunState, event: Event) {
     case "approval_answer":
       run.approvals = run.approvals.filter(({ id }) => id !== event.id);
       break;
+    case "memory_update":
+      run.lastMemoryUpdate = event.seq;
+      break;
     case "run_end":
       finish(run, event);
   }

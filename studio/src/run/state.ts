@@ -68,6 +68,8 @@ export interface RunState {
   activations: Map<string, Activation>;
   approvals: Approval[];
   rows: Row[];
+  /** The `seq` of the latest change to what a character keeps. */
+  lastMemoryUpdate?: number;
   /** Where each activation's growing row is. */
   growing: Map<string, number>;
 }

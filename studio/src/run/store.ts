@@ -33,6 +33,8 @@ useFlow.subscribe((now, before) => {
 
 export const isUnderWay = (status: string | null) => status === "running" || status === "waiting";
 
+export const isSpark = ({ name }: RunSummary) => name.endsWith("(spark)");
+
 export function showRun(id: string, status: RunState["status"] = null) {
   const run = { ...NO_RUN, id, status };
   useRun.setState({ ...NOTHING_SHOWN, run, watch: { run: id, cursor: "" } });
@@ -50,14 +52,14 @@ export function receive({ run: id, events, cursor, status }: RunEvents) {
   if (justEnded && run.end) note(run.end.status, outcomeText(run));
 }
 
-/** A run that is under way is shown, whoever started it, unless another one is. */
+/** A run that is under way is shown, whoever started it, unless another one is. Sparks are not. */
 export function hearOfRuns(history: RunSummary[]) {
   const shown = useRun.getState();
   useRun.setState({ history });
-  const [latest] = history;
+  const [latest, before] = [history, shown.history].map((runs) => runs.find((r) => !isSpark(r)));
   if (!latest || !isUnderWay(latest.status) || shown.starting || shown.watch?.run === latest.run) {
     return;
   }
-  const isNews = shown.history.length > 0 && shown.history[0]?.run !== latest.run;
+  const isNews = before !== undefined && before.run !== latest.run;
   if (!shown.watch || (isNews && !isUnderWay(shown.run.status))) showRun(latest.run);
 }

@@ -57,7 +57,7 @@ function FlowRow({ entry: { flow, name } }: { entry: FlowEntry }) {
           <div className="dialog-body">
             <Form action="Rename" onClose={close} onSubmit={(text) => renameFlow(flow, text("to"))}>
               <TextField label="File name" name="to" defaultValue={flow} required />
-              <p className="faint">Its runs and permissions move with it.</p>
+              <p className="faint">Its runs, chats, memories and permissions move with it.</p>
             </Form>
           </div>
         </Dialog>

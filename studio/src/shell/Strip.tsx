@@ -4,10 +4,12 @@ import { useDraftText } from "../flow/drafts";
 import { useFlow } from "../flow/store";
 import { IconButton } from "../ui/Button";
 import { button } from "./commands";
+import { LaneToggle } from "./LaneToggle";
 import { Effects, Problems } from "./Problems";
 import { RunButton } from "./RunButton";
 import { RunStatus } from "./RunStatus";
 import { Saved } from "./Saved";
+import { Sparks } from "./Sparks";
 
 export function Strip() {
   const name = useFlow(({ view, path }) => view?.name ?? path);
@@ -22,8 +24,10 @@ export function Strip() {
       <div className="row grow run-status" role="status">
         <RunStatus />
       </div>
+      <Sparks />
       <Effects />
       <Problems />
+      <LaneToggle />
       <RunButton />
     </header>
   );

@@ -9,9 +9,9 @@ import { useFlow } from "../flow/store";
 import { showRun, useRun } from "../run/store";
 
 export async function boot() {
-  takeToken();
-  addEventListener("hashchange", () => {
-    takeToken();
+  await takeToken();
+  addEventListener("hashchange", async () => {
+    await takeToken();
     follow();
     write();
   });

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
-const ICONS = { failed: CircleAlert, warning: TriangleAlert, done: CircleCheck };
+export const ICONS = { failed: CircleAlert, warning: TriangleAlert, done: CircleCheck };
 
 interface Props {
   status: keyof typeof ICONS;

@@ -1,15 +1,22 @@
-import { CircleAlert, X } from "lucide-react";
+import { X } from "lucide-react";
 import { useEffect } from "react";
 import { create } from "zustand";
 import { Button } from "./Button";
+import { ICONS } from "./Notice";
 
 const SHOWN_FOR_MS = 7000;
-const useToast = create<{ message: string | null }>(() => ({ message: null }));
+const useToast = create<{ message: string | null; status: keyof typeof ICONS }>(() => ({
+  message: null,
+  status: "failed",
+}));
 const dismiss = () => useToast.setState({ message: null });
+
+export const tell = (status: keyof typeof ICONS, message: string) =>
+  useToast.setState({ status, message });
 
 /** Tell the user why what they asked for did not happen. */
 export function complain(cause: unknown) {
-  useToast.setState({ message: cause instanceof Error ? cause.message : String(cause) });
+  tell("failed", cause instanceof Error ? cause.message : String(cause));
 }
 
 export function Toast() {
@@ -24,9 +31,10 @@ export function Toast() {
     };
   }, [toast]);
   if (!toast.message) return null;
+  const Icon = ICONS[toast.status];
   return (
-    <div className="floating toast row" role="alert" data-status="failed">
-      <CircleAlert className="toned" />
+    <div className="floating toast row" role="alert" data-status={toast.status}>
+      <Icon className="toned" />
       <span className="grow">{toast.message}</span>
       <Button
         look="ghost"

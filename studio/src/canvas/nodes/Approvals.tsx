@@ -1,4 +1,5 @@
 import { NodeToolbar, Position } from "@xyflow/react";
+import clsx from "clsx";
 import { ChevronRight, ShieldQuestion } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/shallow";
@@ -24,7 +25,14 @@ export function Approvals({ id }: { id: string }) {
   );
 }
 
-function Question({ approval, more }: { approval: Approval; more: number }) {
+interface QuestionProps {
+  approval: Approval;
+  more: number;
+  /** It is part of a conversation, and does not float over the canvas. */
+  inline?: boolean;
+}
+
+export function Question({ approval, more, inline }: QuestionProps) {
   const { kind, tool, preview, effects, scopes, narrowing, arguments: given } = approval;
   const original = asText(given.text ?? preview ?? "");
   const [text, setText] = useState(original);
@@ -46,8 +54,8 @@ function Question({ approval, more }: { approval: Approval; more: number }) {
   }[kind];
   return (
     <section
-      ref={card}
-      className="floating approval stack nodrag nopan nowheel nokey"
+      ref={inline ? undefined : card}
+      className={clsx("approval stack", !inline && "floating nodrag nopan nowheel nokey")}
       aria-label="Approval"
     >
       <header className="row" data-status="waiting">

@@ -1,0 +1,143 @@
+"""A fork reuses no result that has gone stale, and repeats no side effect from before its node."""
+
+import pytest
+
+import plait
+from tests.kit.scripted import call, fail
+
+
+class Shop:
+    """Runs and forks a flow whose function `pay` counts its calls."""
+
+    def __init__(self, model, write):
+        self.model, self.paid, self._write = model, [], write
+        model.respond = self.respond
+
+        def pay(what: str) -> str:
+            self.paid.append(what)
+            return f"Payment {len(self.paid)}"
+
+        self._tools = [pay]
+
+    def respond(self, request):
+        name = request.system.split()[0]
+        if name == "broken":
+            return fail(400, "No good")
+        if len(request.results) < len(request.tools):
+            tool = request.tools[len(request.results)]
+            return call(tool, what="it") if tool == "pay" else call(tool, message="Help")
+        return f"From {name}."
+
+    def run(self, nodes, wires, message="Go"):
+        lines = "".join(f"  {line.strip()}\n" for line in nodes.strip().splitlines())
+        self._text = f"plait: 1\nnodes:\n  ask: {{type: input}}\n{lines}wires: [{wires}]\n"
+        return plait.load(self._write(self._text), tools=self._tools).run(message)
+
+    def edit(self, old, new):
+        assert old in self._text
+        self._write(self._text.replace(old, new))
+
+    def stored(self, result):
+        return plait.find_run(result.run, tools=self._tools)
+
+    def fork(self, result, node):
+        self.model.requests.clear()
+        plan = self.stored(result).plan_fork(node)
+        self.changed, fork = plan.changed, plan.run()
+        self.asked = " ".join(request.system.split()[0] for request in self.model.requests)
+        again = self.stored(fork).replay()
+        assert (again.status, again.text, again.error) == (fork.status, fork.text, fork.error)
+        return fork
+
+
+@pytest.fixture
+def shop(model, write):
+    return Shop(model, write)
+
+
+LOOP = """
+    refine: {type: loop, nodes: [writer, critic], max_passes: 1}
+    writer: {type: agent, prompt: writer, tools: [pay]}
+    critic: {type: agent, prompt: critic}
+"""
+CAUGHT = """
+    risky: {type: agent, prompt: broken}
+    last: {type: agent, prompt: last}
+"""
+
+
+def test_the_first_draft_of_every_item_is_reused(shop):
+    nodes = LOOP + "each: {type: map, nodes: [refine], concurrency: 1}"
+    shop.fork(shop.run(nodes, "ask -> each", "a\nb\nc"), "critic")
+    assert (shop.asked, len(shop.paid)) == ("critic critic critic", 3)
+
+
+def test_the_first_draft_is_reused_when_the_critic_is_new(shop):
+    run = shop.run(LOOP.replace("[writer, critic]", "[writer]"), "ask -> refine")
+    shop.edit("[writer]", "[writer, critic]")
+    shop.fork(run, "critic")
+    assert (shop.asked, len(shop.paid)) == ("critic", 1)
+
+
+def test_an_edit_earlier_in_the_loop_is_told_and_run_again(shop):
+    run = shop.run(LOOP, "ask -> refine")
+    shop.edit("tools: [pay]", "tools: [pay], max_steps: 9")
+    shop.fork(run, "critic")
+    assert (shop.changed, shop.asked) == (["writer"], "writer writer critic")
+
+
+def test_a_member_named_context_runs_again(shop):
+    nodes = "line: {type: pipeline, nodes: [context]}\ncontext: {type: agent, prompt: context}"
+    shop.fork(shop.run(nodes, "ask -> line"), "context")
+    assert shop.asked == "context"
+
+
+@pytest.mark.parametrize(
+    ("tools", "asked", "payments"),
+    [("helper, pay", "helper boss boss", 2), ("pay, helper", "helper boss", 1)],
+)
+def test_an_agent_goes_on_afresh_from_its_call_to_the_node(shop, tools, asked, payments):
+    nodes = f"boss: {{type: agent, prompt: boss, tools: [{tools}]}}\n"
+    shop.fork(shop.run(nodes + "helper: {type: agent, prompt: helper}", "ask -> boss"), "helper")
+    assert (shop.asked, len(shop.paid)) == (asked, payments)
+
+
+def test_an_agent_that_runs_again_for_its_edited_tool_is_named(shop):
+    nodes = """
+        first: {type: agent, prompt: first, tools: [sums]}
+        sums: {type: calculator}
+        last: {type: agent, prompt: last}
+    """
+    run = shop.run(nodes, "ask -> first -> last")
+    shop.edit("{type: calculator}", "{type: clock}")
+    shop.fork(run, "last")
+    assert shop.changed == ["first", "sums"]
+
+
+def test_a_failure_that_a_wire_caught_is_reused_until_a_fork_starts_there(shop):
+    fork = shop.fork(shop.run(CAUGHT, "ask -> risky, risky.error -> last"), "last")
+    assert (fork.text, shop.asked) == ("From last.", "last")
+    shop.edit("prompt: broken", "prompt: mended")
+    shop.fork(fork, "risky")
+    assert shop.asked == "mended"
+
+
+def test_a_caught_failure_of_an_edited_container_is_not_reused(shop):
+    nodes = CAUGHT + "each: {type: map, nodes: [risky]}\nfine: {type: template, text: Fine}"
+    run = shop.run(nodes, "ask -> each -> fine, each.error -> last")
+    shop.edit("nodes: [risky]", "nodes: [risky], on_error: skip")
+    assert shop.fork(run, "last").text == "Fine"
+
+
+def test_a_fork_of_a_fork_runs_a_node_that_the_first_fork_never_reached(shop):
+    nodes = """
+        route: {type: router, routes: {left: {contains: Go}}}
+        left: {type: agent, prompt: left, tools: [pay]}
+        right: {type: agent, prompt: right}
+    """
+    run = shop.run(nodes, "ask -> route, route.left -> left, route.otherwise -> right")
+    shop.edit("contains: Go", "contains: Stay")
+    fork = shop.fork(run, "right")
+    shop.edit("contains: Go", "contains: Go")
+    shop.fork(fork, "left")
+    assert shop.asked == "left left"

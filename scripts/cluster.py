@@ -120,7 +120,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
         try:
             temporal = stack.enter_context(closing(Temporal()))
             postgres = stack.enter_context(closing(Postgres(secrets.token_hex(12))))

@@ -25,8 +25,9 @@ from plait.flow.bundle import Bundle
 from plait.server.serve.logs import log, log_fault
 from plait.server.serve.runner import log_end
 from plait.store import orders, sparks, stops
-from plait.store.database import StoreError, database, insist
+from plait.store.database import StoreError, database
 from plait.store.orders import Order
+from plait.store.retries import insist
 from plait.support.errors import Problem, Refused
 from plait.tools.spark import deny, report
 

@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ Statement = tuple[str, Sequence[Any]]
 
 URL_VARIABLE = "PLAIT_DATABASE_URL"
 
-_SECONDS_BETWEEN_TRIES = 0.5
 _local = threading.local()
 
 
@@ -110,19 +109,3 @@ def connect(place: Path | str) -> Database:
     from plait.store.postgres import Postgres
 
     return Postgres(place)
-
-
-def insist(db: Database, write: Callable[[Database], object]) -> None:
-    """Write now; or else in the background, once the store works again. It may happen twice."""
-
-    def keep_trying() -> None:
-        while True:
-            time.sleep(_SECONDS_BETWEEN_TRIES)
-            with suppress(StoreError):
-                write(connect(db.place))
-                return
-
-    try:
-        write(db)
-    except StoreError:
-        threading.Thread(target=keep_trying, daemon=True).start()

@@ -2,7 +2,8 @@
 
 from itertools import count
 
-from plait.store.database import Database, insist
+from plait.store.database import Database
+from plait.store.retries import insist
 
 WORKERS = "workers"
 """They count as alive, because when one dies another takes over."""

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from plait.store.database import Database, StoreError, insist
+from plait.store.database import Database, StoreError
 from plait.store.drivers import is_alive, this_driver
+from plait.store.retries import insist
 from plait.support.errors import Problem, Refused, shorten
 
 UNITS_PER_DOLLAR = 10**9

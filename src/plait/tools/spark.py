@@ -18,7 +18,8 @@ from plait.engine.turn import Briefer, seat_of
 from plait.flow.check import Check
 from plait.flow.node import Count, setting
 from plait.store import sparks
-from plait.store.database import database, insist
+from plait.store.database import database
+from plait.store.retries import insist
 from plait.support.errors import PlaitError, shorten
 from plait.tools.base import Action, ToolNode, action
 
@@ -66,7 +67,7 @@ class Spark(ToolNode, Briefer):
         start.id = f"{ctx.run.id}/{ctx.path}/{call.key}"
         owner = seat_of(ctx).owner
         if sparks.admit(database(), owner, start, self.max_concurrent, self.max_per_hour):
-            order = SparkOrder(ctx.run.id, ctx.name, self.max_turns, self.inherit_tools)
+            order = SparkOrder(ctx.run.id, ctx.name, self.max_turns, self.inherit_tools, start.id)
             ctx.mark(MemoryUpdate("spark", _launch(ctx.run, order, start), start.task))
         return _STARTED
 
@@ -153,6 +154,17 @@ def _look_after(spark: Run, parent: Run, start: sparks.Start) -> str:
     for listen in parent.spark_listeners:
         listen(spark)
     return spark.id
+
+
+def report_when_resumed(spark: Run, order: SparkOrder) -> None:
+    def settle(end: Event) -> None:
+        if type(end) is RunEnd and end.status in ("done", "limit"):
+            told = report(spark.id, end.text)
+            insist(
+                database(), lambda db: sparks.settle_again(db, order.id, end.status, told, clock())
+            )
+
+    spark.listeners.append(settle)
 
 
 def _settle(start: sparks.Start, status: str, result: str, spent: float) -> None:

@@ -53,6 +53,7 @@ class Studio:
         self.inspector = page.get_by_role("complementary", name="Inspector")
         self.palette = page.get_by_role("region", name="Palette")
         self.drawer = page.get_by_role("region", name="Drawer")
+        self.chat = self.drawer.get_by_role("log")
         self.status = page.locator(".strip").get_by_role("status")
         self.nodes = page.locator(".react-flow__node")
         self.wires = page.locator(".react-flow__edge")
@@ -111,6 +112,11 @@ class Studio:
 
     def run(self):
         self.button("Run").click()
+
+    def say(self, message):
+        self.drawer.get_by_placeholder("Message the flow").fill(message)
+        self.button("Send").click()
+        expect(self.chat.locator(".bubble").last).to_have_text(message)
 
     def shows(self, node_id, status, pill=None):
         """Wait for the node's border to take the colour of `status`, and for its pill."""

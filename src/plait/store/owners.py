@@ -25,3 +25,13 @@ def hand_over(db: Database, old: str, new: str) -> None:
     """Give one flow's state, in every account, to a flow that has none."""
     for table in _TABLES:
         db.execute(f"UPDATE {table} SET flow = ? WHERE flow = ?", (new, old))
+
+
+def hand_over_node(db: Database, flow: str, old: str, new: str) -> None:
+    """Give one node's state, and that of the sub-flow which it runs, to a node that has none."""
+    for table in _TABLES:
+        db.execute(
+            f"UPDATE {table} SET node = ? || SUBSTR(node, {len(old) + 1}) "
+            f"WHERE flow = ? AND (node = ? OR SUBSTR(node, 1, {len(old) + 1}) = ?)",
+            (new, flow, old, f"{old}/"),
+        )

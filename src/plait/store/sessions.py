@@ -73,4 +73,7 @@ def delete_session(db: Database, flow: str, account: str, session: str) -> bool:
     with db.transaction():
         # Its sparks still count towards their limits, but report to nobody.
         db.execute(f"UPDATE sparks SET session = '' WHERE {_IN_SESSION}", values)
-        return bool(db.execute(f"DELETE FROM turns WHERE {_IN_SESSION} RETURNING 1", values))
+        turns = db.execute(f"DELETE FROM turns WHERE {_IN_SESSION} RETURNING 1", values)
+        sql = "UPDATE runs SET chat = NULL WHERE path = ? AND chat = ? RETURNING 1"
+        shown = [] if account else db.execute(sql, (flow, session))
+        return bool(turns or shown)

@@ -20,25 +20,27 @@ _USUAL_PORT = 7528
 def studio(folder: Path, port: int | None, no_open: bool) -> None:
     """Build, run and watch the flows in DIR on a canvas."""
     import asyncio
-    import secrets
     import threading
     import webbrowser
 
+    from plait.server.guard import Keys
     from plait.server.studio.app import NOT_BUILT, is_built, serve
 
-    listener, token = _listen(port), secrets.token_urlsafe(24)
+    listener, keys = _listen(port), Keys()
     folder.mkdir(parents=True, exist_ok=True)
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}/#token={token}"
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
     def announce() -> None:
         click.echo(inert(f"The studio for {folder.resolve()} is ready. Ctrl-C ends it."), err=True)
-        click.echo(address)
+        click.echo(f"{address}#token={keys.token}")
         if not is_built():
             show_problems([NOT_BUILT])
         elif not no_open:
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            # Other users of this machine can read the browser's command line.
+            opened = f"{address}#code={keys.issue_code()}"
+            threading.Thread(target=webbrowser.open, args=(opened,), daemon=True).start()
 
-    asyncio.run(serve(folder, listener, token, announce))
+    asyncio.run(serve(folder, listener, keys, announce))
 
 
 def _listen(port: int | None) -> socket.socket:

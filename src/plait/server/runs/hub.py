@@ -46,7 +46,7 @@ class RunHub:
     def read(self, run_id: str) -> Result:
         run = self.live(run_id)
         if run is None:
-            return _stored(run_id).result()
+            return stored_run(run_id).result()
         return replace(run.result, approvals=run.people.waiting)
 
     async def stop(self, run_id: str) -> Result:
@@ -55,9 +55,9 @@ class RunHub:
             return await run
         result = self.read(run_id)
         if result.status == "running":
-            return await in_thread(_stored(run_id).stop)
+            return await in_thread(stored_run(run_id).stop)
         if result.status == "waiting":  # Going on and stopping at once records the end.
-            return await self.stop(self._adopt(_stored(run_id).start()).id)
+            return await self.stop(self._adopt(stored_run(run_id).start()).id)
         return result
 
     async def stop_key(self, key: str) -> Result:
@@ -68,7 +68,7 @@ class RunHub:
         return Result(status="stopped")
 
     def resume(self, run_id: str, options: ResumeOptions) -> Result:
-        return self._adopt(_stored(run_id).start(**options)).result
+        return self._adopt(stored_run(run_id).start(**options)).result
 
     async def answer(self, run_id: str, approval: str | None, decision: Decision) -> Result:
         """Answer one question, or all that wait, and let the run go on."""
@@ -83,7 +83,7 @@ class RunHub:
             if not _waited_for(run, approval) or time.monotonic() > patience:
                 raise Conflict(Problem("That question is not waiting.", "It may have an answer."))
             await asyncio.sleep(0.01)
-        stored = _stored(run_id)
+        stored = stored_run(run_id)
         return self._adopt(stored.start(stored.answers(approval, decision))).result
 
     async def stop_all(self) -> None:
@@ -117,7 +117,7 @@ def _waited_for(run: Run, approval: str | None) -> bool:
     return any(each.id == approval for end in ends for each in end.approvals)
 
 
-def _stored(run_id: str) -> StoredRun:
+def stored_run(run_id: str) -> StoredRun:
     try:
         stored = find_run(run_id)
     except Refused:

@@ -19,9 +19,17 @@ from starlette.types import ASGIApp
 
 from plait.server.endpoints import Routes, failure
 from plait.server.front_end import FRONT_END
-from plait.server.guard import Guard
+from plait.server.guard import Guard, Keys
 from plait.server.runs.routes import routes as run_routes
-from plait.server.studio import access_routes, flow_routes, live, settings_routes
+from plait.server.studio import (
+    access_routes,
+    character_routes,
+    chat_routes,
+    flow_routes,
+    live,
+    reuse_routes,
+    settings_routes,
+)
 from plait.server.studio.studio import Studio
 from plait.support.errors import Problem
 
@@ -31,7 +39,15 @@ NOT_BUILT = Problem(
 )
 
 _STUDIO_ROUTES = Routes(
-    [*flow_routes.routes, *live.routes, *settings_routes.routes, *access_routes.routes]
+    [
+        *flow_routes.routes,
+        *live.routes,
+        *settings_routes.routes,
+        *access_routes.routes,
+        *chat_routes.routes,
+        *character_routes.routes,
+        *reuse_routes.routes,
+    ]
 )
 ROUTES = [*_STUDIO_ROUTES, *run_routes]
 
@@ -40,13 +56,13 @@ def is_built() -> bool:
     return (FRONT_END / "index.html").is_file()
 
 
-def build_app(studio: Studio, token: str) -> ASGIApp:
+def build_app(studio: Studio, keys: Keys) -> ASGIApp:
     routes: list[BaseRoute] = [*_STUDIO_ROUTES.bound_to(studio), *run_routes.bound_to(studio.runs)]
     if is_built():
         routes.append(Mount("/", StaticFiles(directory=FRONT_END, html=True)))
     else:
         routes.append(Route("/", PlainTextResponse(str(NOT_BUILT), 503)))
-    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: _unrouted}), token)
+    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: _unrouted}), keys)
 
 
 def _unrouted(request: Request, error: Exception) -> Response:
@@ -54,10 +70,10 @@ def _unrouted(request: Request, error: Exception) -> Response:
     return failure(error.status_code, Problem(f"{error.detail}."))
 
 
-async def serve(root: Path, listener: socket.socket, token: str, ready: Callable[[], None]) -> None:
+async def serve(root: Path, listener: socket.socket, keys: Keys, ready: Callable[[], None]) -> None:
     """Until Ctrl-C or SIGTERM, which stop the runs under way."""
     studio = Studio(root)
-    await _Server(studio, build_app(studio, token), ready).serve([listener])
+    await _Server(studio, build_app(studio, keys), ready).serve([listener])
 
 
 class _Server(uvicorn.Server):

@@ -18,6 +18,7 @@ from plait.models.settings import file_version
 from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
 from plait.server.studio.history import History, trim
+from plait.server.studio.renaming import Moves, backwards, moves_for, moving
 from plait.server.studio.view import FlowView, draw
 from plait.store.database import StoreError, database
 from plait.store.grants import carry_grants
@@ -71,7 +72,8 @@ class OpenFlow:
                 if problem := clash(batch, seen, draft.data):
                     raise Conflict(problem)
             apply(draft, batch)
-            return Edited(self._change(tab, rewrite(text, draft.data), gesture), draft.created)
+            view = self._change(tab, rewrite(text, draft.data), gesture, moves_for(batch))
+            return Edited(view, draft.created)
 
     def replace(self, tab: str, base: str, text: str, gesture: str | None) -> Edited:
         with self._lock:
@@ -80,7 +82,7 @@ class OpenFlow:
                 raise Conflict(_CHANGED)
             if "\r\n" in self._view.text and "\r" not in text:  # Browsers hand back bare \n.
                 text = text.replace("\n", "\r\n")
-            return Edited(self._change(tab, text.removeprefix("\ufeff"), gesture))
+            return Edited(self._change(tab, text.removeprefix("\ufeff"), gesture, []))
 
     def undo(self, tab: str) -> Edited:
         return self._travel(tab, back=True)
@@ -97,7 +99,7 @@ class OpenFlow:
             if history.tab != tab or not source:
                 cause = f"There is nothing to {'undo' if back else 'redo'}."
                 raise Conflict(Problem(cause, "A change made elsewhere ends this tab's history."))
-            self._save(source[-1])
+            self._save(source[-1], history.moves.get((_version(text), _version(source[-1])), []))
             sink.append(text)
             history.gesture = None
             return Edited(self._load_own(source.pop()))
@@ -106,25 +108,29 @@ class OpenFlow:
         history = self._history
         return base == self._view.version or (history.tab == tab and base in history.versions)
 
-    def _change(self, tab: str, text: str, gesture: str | None) -> FlowView:
+    def _change(self, tab: str, text: str, gesture: str | None, moves: Moves) -> FlowView:
         before = self._view
         if text == before.text:
             return before
-        self._save(text)
+        self._save(text, moves)
         if self._history.tab != tab:
             self._history = History(tab)
         self._history.record(before.text, gesture)
         self._history.versions.add(before.version)
+        if moves:
+            step = (before.version, _version(text))
+            self._history.moves |= {step: moves, step[::-1]: backwards(moves)}
         return self._load_own(text)
 
-    def _save(self, text: str) -> None:
+    def _save(self, text: str, moves: Moves) -> None:
         if len(text.encode()) > MAX_BYTES:
             raise Refused(Problem("The file would be over 10 MB.", "Split it up."))
         if not os.access(self._path, os.W_OK):  # Replacing it would succeed all the same.
             raise Refused(Problem("The file is read-only.", "Make it writable, or edit a copy."))
         if read_text(self._path) != self._view.text:  # Working out an edit takes a moment.
             raise Conflict(_CHANGED)
-        save_text(self._path, text)
+        with moving(self._path, moves):
+            save_text(self._path, text)
 
     def _load_own(self, text: str) -> FlowView:
         """What the person changes here does not cost them the permissions that they gave."""

@@ -28,6 +28,8 @@ from plait.server.studio.documents import Edited
 from plait.server.studio.folder import FlowEntry
 from plait.server.studio.studio import Studio
 from plait.server.studio.view import FlowView
+from plait.store.chats import join_chat
+from plait.store.database import database
 from plait.store.runs import RunSummary
 from plait.support.errors import Refused
 
@@ -229,4 +231,7 @@ async def start_run(studio: Studio, params: StartParams) -> Result:
         bundle = await asyncio.to_thread(load_file, path)
     except Refused as refusal:
         return Result.of([unstarted(refusal)])
-    return studio.runs.start(partial(launch, bundle, params.message, options), params.key)
+    result = studio.runs.start(partial(launch, bundle, params.message, options), params.key)
+    if result.run and params.session:
+        join_chat(database(), result.run, params.session)
+    return result

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from plait.server.studio.renaming import Moves
 from plait.server.studio.view import Undoing
 
 _MOST_STEPS = 200
@@ -17,6 +18,8 @@ class History:
     gesture: str | None = None
     versions: set[str] = field(default_factory=set)
     """The versions from which only this tab has changed the file."""
+    moves: dict[tuple[str, str], Moves] = field(default_factory=dict)
+    """The nodes' state that moves on the way from one version to another, for undo and redo."""
 
     def record(self, before: str, gesture: str | None) -> None:
         if gesture is None or gesture != self.gesture:

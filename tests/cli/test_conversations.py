@@ -90,6 +90,44 @@ def test_mv_overwrites_nothing_and_catches_up_with_a_file_that_has_moved(lived_i
     assert [each.session for each in state.list_sessions("taken.yaml")] == ["ann"]
 
 
+def test_mv_catches_up_with_a_flow_that_has_only_runs(model, write):
+    model.script("Ok.")
+    run = plait.load(write(FLOW)).run("Hello.").run
+    Path("flow.yaml").rename("new.yaml")
+    move_flow("flow.yaml", "new.yaml")
+    assert plait.find_run(run).summary().path == str(Path("new.yaml").resolve())
+
+
+def test_mv_names_the_flows_that_it_leaves_broken_and_keeps_their_talk(model, write, cli):
+    def messaging(name, to):
+        nodes = f"ask: {{type: input}}\n  peer: {{type: m2m, to: {to}}}"
+        return write(f"plait: 1\nnodes:\n  {nodes}\nwires: [ask -> peer]", name)
+
+    model.respond = lambda request: "Ok."
+    write(FLOW, "c.yaml")
+    messaging("b.yaml", "c.yaml")
+    plait.load(messaging("a.yaml", "b.yaml")).run("First.", session="ann")
+    assert "a.yaml:4: peer: It still names b.yaml" in cli("mv", "b.yaml", "sub/d.yaml").stderr
+    assert "warning" not in cli("mv", "a.yaml", "e.yaml").stderr
+    messaging("sub/d.yaml", "../c.yaml")
+    plait.load(messaging("e.yaml", "sub/d.yaml")).run("Second.", session="ann")
+    assert [(each.session, each.turns) for each in state.list_sessions("c.yaml")] == [
+        ("ann (from ../e.yaml) (from sub/d.yaml)", 2)
+    ]
+
+
+def test_a_deleted_session_is_forgotten_by_the_characters_that_it_reached(model, write):
+    model.respond = lambda request: "Ok."
+    write(FLOW, "peers/c.yaml")
+    sender = FLOW.replace("spark, max_per_hour: 1", "m2m, to: peers/c.yaml")
+    for name, session in (("a.yaml", "ann"), ("a.yaml", "bo"), ("b.yaml", "ann")):
+        model.script(call("bg", message="A secret."))
+        plait.load(write(sender, name)).run("Tell her.", session=session)
+    state.delete_session("a.yaml", "ann")
+    left = {each.session for each in state.list_sessions("peers/c.yaml")}
+    assert left == {"bo (from ../a.yaml)", "ann (from ../b.yaml)"}
+
+
 async def test_mv_waits_for_a_run_and_one_that_goes_on_later_follows_it(model, write):
     model.script(fail(400, "No."), "Yes.")
     run = plait.load(write(FLOW)).start("Hello.", session="ann")

@@ -2,6 +2,7 @@ import json
 import os
 
 import plait
+from plait.store import served
 from plait.store.database import database
 from tests.kit.scripted import say
 
@@ -75,3 +76,11 @@ def test_an_age_that_cannot_be_read_deletes_nothing(cli):
         done = cli("runs", "prune", f"--older-than={age}")
         assert (done.returncode, "like 12h" in done.stderr) == (2, True)
     assert len(cli.json("runs")) == 1
+
+
+def test_a_served_run_leaves_no_trace_of_its_owner(cli):
+    run = echo().run("old").run
+    served.accept(database(), served.ServedRun(run, "ann", "echo", "s", 0), "ann", "key")
+    age_all(31)
+    assert cli.json("runs", "prune")["runs"] == 1
+    assert database().execute("SELECT run FROM served_runs") == []

@@ -269,6 +269,9 @@ def test_runs_that_cannot_be_kept_are_refused(cli, flow, model):
         ("date: ", "date: soon #", "not a date"),
         ("expect:", "attach: [../flow.yaml]\nexpect:", "must be in the test's folder"),
         ("expect:", "expect:\n  pattern: (", "The pattern is bad"),
+        ("expect:", "expect:\n  contains: #1", "'contains' has no value"),
+        ("expect:", 'attach: ["\\0"]\nexpect:', "must be in the test's folder"),
+        ("flow: ", 'flow: "\\0" #', "not a path"),
     ],
 )
 def test_a_damaged_file_is_told_with_its_line(solved, old, new, told):

@@ -175,3 +175,9 @@ def test_bad_cases_are_told_once(write, name, content, told):
     with pytest.raises(Refused) as refusal:
         read_cases(write(content, name))
     assert str(refusal.value).count(told) == 1
+
+
+def test_an_expectation_that_yaml_reads_as_nothing_is_refused(write):
+    path = write("plait_test: 1\ncases:\n  - message: Who won?\n    equals: #7\n", "a.yaml")
+    with pytest.raises(Refused, match="4: 'equals' has no value"):
+        read_cases(path)

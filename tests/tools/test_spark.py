@@ -9,6 +9,7 @@ import pytest
 
 import plait
 from plait.store.database import database
+from plait.store.prune import prune
 from plait.store.runs import list_runs
 from plait.tools import spark
 from tests.kit.characters import by_words_alone  # noqa: F401
@@ -283,3 +284,25 @@ def test_the_command_prints_the_answer_and_then_lets_sparks_finish(model, write,
     assert process.wait() == 0
     cli("run", "flow.yaml", "News?", "--session", "s")
     assert "found job1" in model.requests[-1].system
+
+
+async def test_a_spark_that_is_resumed_to_its_end_is_heard_of(stage):
+    flow = stage.flow()
+    stage.work = lambda request: fail(400, "No.")
+    await flow.arun("start job1", session="s")
+    await plait.finish_sparks()
+    assert "It failed" in await stage.news(flow)
+    stage.work = lambda request: "found it"
+    for heard in (True, False):
+        await plait.find_run(sparks_run()[0].run).aresume()
+        assert ("Result: found it" in await stage.news(flow)) == heard
+
+
+async def test_pruning_takes_a_spark_only_once_it_counts_for_nothing(stage, skip_ahead):
+    flow = stage.flow()
+    for seconds, task in ((-7200, "job1"), (-1800, "job2")):
+        skip_ahead(seconds)
+        await flow.arun(f"start {task}", session="s")
+        await plait.finish_sparks()
+    assert prune(database(), time.time()).runs == 4
+    assert database().execute("SELECT task FROM sparks") == [("job2",)]

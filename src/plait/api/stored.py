@@ -74,6 +74,10 @@ class StoredRun:
         if problems := problems + setup_problems(bundle, options):
             raise Refused(*problems)
         run = Run(bundle, options, resuming=self.id, asker=given.get("ask"), answers=answers)
+        if options.spark:
+            from plait.tools.spark import report_when_resumed
+
+            report_when_resumed(run, options.spark)
         return traced(run)
 
     def resume(self, answers: Answers | None = None, **given: Unpack[ResumeOptions]) -> Result:

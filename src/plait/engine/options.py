@@ -20,6 +20,8 @@ class SparkOrder(Struct):
     """The one node that it runs."""
     max_turns: int
     inherit_tools: bool
+    id: str = ""
+    """Its place among its character's sparks."""
 
 
 class Options(Struct, kw_only=True, omit_defaults=True):
@@ -31,6 +33,8 @@ class Options(Struct, kw_only=True, omit_defaults=True):
     account: str | None = None
     identity: str | None = None
     """The name that the flow's history, memories and limits belong to, in place of its path."""
+    served: bool = False
+    """It is for a caller, who gets neither the operator's grants nor a middle node's text."""
     conversation: tuple[Message, ...] = ()
     """Earlier turns that the caller brings, as history for the agents wired to the input."""
     spark: SparkOrder | None = None

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from plait.engine.context import Context
 from plait.store.owners import Owner
+from plait.store.peers import session_with
 
 
 class Seat(Struct):
@@ -38,7 +39,7 @@ def seat_of(ctx: Context) -> Seat:
     for hop in reversed(list(hops_to(ctx))):
         path = os.path.realpath(hop.graph.subflows[hop.node_id].path or "")
         sender = os.path.relpath(flow, Path(path).parent) if Path(flow).is_absolute() else flow
-        session = session and f"{session} (from {sender})"
+        session = session and session_with(session, sender)
         flow, caller = path, hop.graph.name or sender
         if options.identity and named:  # Its name is its path among the served flows.
             flow = os.path.relpath(Path(path).with_suffix(""), ctx.run.bundle.sources.folder)

@@ -87,6 +87,10 @@ def is_running(db: Database, path: str) -> bool:
     return any(is_alive(db, driver) for (driver,) in db.execute(sql, (path,)))
 
 
+def flows_run(db: Database) -> list[str]:
+    return [path for (path,) in db.execute("SELECT DISTINCT path FROM runs") if path]
+
+
 def move_runs(db: Database, old: str, new: str) -> None:
     db.execute("UPDATE runs SET path = ? WHERE path = ?", (new, old))
 

@@ -83,6 +83,24 @@ def collect(db: Database, owner: Owner, session: str, run: str, now: float) -> l
     return outcomes
 
 
+def settle_again(db: Database, spark_id: str, status: str, result: str, now: float) -> None:
+    """A resumed spark's answer is news, even if its earlier end has been told."""
+    db.execute(
+        "UPDATE sparks SET status = ?, result = ?, ended = ?, receiver = NULL "
+        "WHERE id = ? AND status <> 'done'",
+        (status, result.replace("\0", ""), now, spark_id),
+    )
+
+
+def forget_spent(db: Database, now: float) -> None:
+    """Delete the sparks of pruned runs, once they count for no limit and wait for no turn."""
+    db.execute(
+        "DELETE FROM sparks WHERE started < ? AND ended + expires_after < ? "
+        "AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = parent)",
+        (now - _HOUR, now),
+    )
+
+
 def dollars_taken(db: Database, parent: str) -> float:
     """What a run's sparks have spent of its budget, or still may."""
     return float(

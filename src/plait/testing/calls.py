@@ -67,7 +67,8 @@ class Call(Struct, kw_only=True, omit_defaults=True):
     @property
     def question(self) -> Json:
         """What the flow sends. The rest is what it is answered."""
-        return {name: value for name in _QUESTION if (value := getattr(self, name)) is not None}
+        names = [name for name in _QUESTION if self.tool is not None or name != "arguments"]
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
     def as_step(self) -> Step:
         if self.fails is not None or self.limit:

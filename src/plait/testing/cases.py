@@ -11,7 +11,7 @@ from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
 from plait.support.jsontext import NotJson, decode
 from plait.support.yaml import Document, conform, parse, read_text
 from plait.testing.expectations import Expect
-from plait.testing.kept import read_test_file
+from plait.testing.kept import read_test_file, report_blanks
 
 
 class Case(Expect, kw_only=True):
@@ -56,6 +56,9 @@ def _from_yaml(document: Document) -> Cases:
     found = read_test_file(document, Cases)
     for place, case in enumerate(found.cases):
         case.check(document, ("cases", place))
+        written = document.data["cases"]
+        written = written[place] if isinstance(written, list) else written
+        report_blanks(document, ("cases", place), written)
     if document.problems:
         raise Refused(*document.problems)
     return found

@@ -14,7 +14,7 @@ from plait.flow.bundle import Bundle
 from plait.nodes.start import default_message
 from plait.support.errors import Problem, Refused, shorten
 from plait.support.timezones import find_zone
-from plait.support.yaml import Document, conform, dump, parse, read_text
+from plait.support.yaml import Document, Key, conform, dump, parse, read_text
 from plait.support.yaml.edit import rewrite
 from plait.testing.calls import Call
 from plait.testing.expectations import Expect
@@ -70,6 +70,7 @@ def read_kept(path: Path, text: str | None = None) -> Kept:
         raise Refused(document.problem(("cases",), "These cases need real models.", remedy))
     kept = read_test_file(document, Kept)
     kept.expect.check(document, ("expect",))
+    report_blanks(document, ("expect",), document.data.get("expect"))
     try:
         _moment(kept.date or "2000-01-01", kept.timezone)
     except Refused as refusal:
@@ -78,7 +79,7 @@ def read_kept(path: Path, text: str | None = None) -> Kept:
         document.report(("date",), "This is not a date.", "Write it like 2030-01-31 09:30.")
     for place, file in enumerate(kept.files(path)):
         # Recording again sends these to a model, so a test may not name just any file.
-        if not file.resolve().is_relative_to(path.parent.resolve()):
+        if "\0" in str(file) or not file.resolve().is_relative_to(path.parent.resolve()):
             cause = "An attachment must be in the test's folder."
             document.report(("attach", place), cause, "Copy it there.")
     counts = Counter(call.at for call in kept.calls or ())
@@ -99,10 +100,20 @@ def read_test_file(document: Document, shape: type[T]) -> T:
     if str(data["plait_test"]) != str(FORMAT):
         cause = f"This test is in format {shorten(str(data['plait_test']))}, and not {FORMAT}."
         raise Refused(document.problem(("plait_test",), cause, "Upgrade Plait."))
+    if "\0" in str(data.get("flow")):
+        document.report(("flow",), "This is not a path.", "Name the flow's file.")
     found = conform(document, (), data, shape)
     if found is None or document.problems:
         raise Refused(*document.problems)
     return found
+
+
+def report_blanks(document: Document, at: Key, written: Any) -> None:
+    """In `contains: #1` the value is a comment, and the test would pass whatever the result."""
+    for key, value in written.items() if isinstance(written, dict) else ():
+        if value is None and key not in ("name", "notes"):
+            remedy = "Put its value in quotes, or remove the line."
+            document.report((*at, key), f"'{key}' has no value, so it tests nothing.", remedy)
 
 
 def kept_text(kept: Kept, earlier: str | None = None) -> str:

@@ -60,7 +60,7 @@ def left_dangling(old: PathLike) -> list[Problem]:
     gone = Path(old).resolve()
     folders = {Path.cwd(), gone.parent, gone.parent.parent}
     files = {file for folder in folders for file in folder.glob("*") if file.suffix in SUFFIXES}
-    problems = []
+    problems: list[Problem] = []
     for file in sorted(files | set(map(Path, flows_run(database())))):
         with suppress(Refused, OSError):
             if file.is_file() and gone.name in (text := read_text(file)):

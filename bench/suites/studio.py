@@ -31,8 +31,10 @@ _ROWS = {
     "open": ("Opening 300 nodes, s", None),
     "nodes_mean": ("Dragging among 300 nodes, mean frame, ms", _FRAME_MS),
     "nodes_p95": ("Dragging among 300 nodes, 95th percentile, ms", None),
+    "nodes_cpu": ("Dragging among 300 nodes, main thread's CPU a frame, ms", None),
     "agents_mean": ("Dragging as 20 agents stream, mean frame, ms", _FRAME_MS),
     "agents_p95": ("Dragging as 20 agents stream, 95th percentile, ms", None),
+    "agents_cpu": ("Dragging as 20 agents stream, main thread's CPU a frame, ms", None),
 }
 _FIRST_WIRE = """() => new Promise(function look(found) {
     requestAnimationFrame(() => document.querySelector(".link") ? found() : look(found));
@@ -133,9 +135,16 @@ def _drag(tab: Studio, node_id: str, name: str) -> Figures:
     mouse.down()
     mouse.move(x + 10, y + 10, steps=5)
     tab.page.locator(".react-flow__node.dragging").wait_for()
+    inspector = tab.page.context.new_cdp_session(tab.page)
+    inspector.send("Performance.enable", {"timeDomain": "threadTicks"})
     tab.page.evaluate(_RECORD_FRAMES)
     for point in [(x + 240, y + 120), (x - 200, y - 120), (x, y)]:
         mouse.move(*point, steps=_MOVES // 3)
     frames = [after - before for before, after in pairwise(tab.page.evaluate("frameTimes"))]
+    metrics = {m["name"]: m["value"] for m in inspector.send("Performance.getMetrics")["metrics"]}
     mouse.up()
-    return {f"{name}_mean": mean(frames), f"{name}_p95": quantiles(frames, n=20)[-1]}
+    return {
+        f"{name}_mean": mean(frames),
+        f"{name}_p95": quantiles(frames, n=20)[-1],
+        f"{name}_cpu": metrics["TaskDuration"] * 1000 / len(frames),
+    }

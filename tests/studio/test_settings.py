@@ -1,9 +1,12 @@
 import json
 import sys
+from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.kit.scripted import fail
+from tests.kit.site import Site
 
 SECRET = "sk-only-for-this-test"
 
@@ -68,3 +71,32 @@ def test_an_mcp_server_is_added_tested_and_removed(studio, home, write):
     tab.button("Remove shelf").click()
     tab.button("Remove").click()
     expect(page.get_by_text("No server is set up.")).to_be_visible()
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A stand-in for OpenAI. Ask for it before `studio`, whose server must inherit its address."""
+    with closing(Site()) as site:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{site.url}/v1")
+        yield site
+
+
+def test_a_provider_is_connected_and_tested_and_its_models_are_offered(provider, studio):
+    tab = studio()
+    tab.button("Settings").click()
+    tab.open_tab("Providers")
+    line = tab.page.get_by_role("listitem", name="OpenAI")
+    line.get_by_role("button", name="Connect").click()
+    line.get_by_label("OpenAI API key").fill(SECRET)
+    tab.button("Save").click()
+    line.get_by_role("button", name="Test").click()
+    expect(line.locator(".notice")).to_have_attribute("data-status", "failed")
+    provider.page("/v1/models", json.dumps({"data": [{"id": "gpt-4o"}]}), "application/json")
+    line.get_by_role("button", name="Test").click()
+    expect(line.locator(".notice")).to_have_text("It offers 1 model.")
+    assert provider.visits[-1].headers["Authorization"] == f"Bearer {SECRET}"
+
+    tab.open_tab("Models")
+    tab.page.get_by_label("Default model").click()
+    tab.button("OpenAI").click()
+    expect(tab.page.get_by_role("option")).to_contain_text(["openai/gpt-4o$2.5 in"])

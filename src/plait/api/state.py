@@ -15,7 +15,7 @@ from plait.store import memories, revisions, sessions
 from plait.store.database import database
 from plait.store.memories import Memory
 from plait.store.owners import Owner, has_state
-from plait.store.peers import other_sides
+from plait.store.peers import forget_session
 from plait.store.revisions import Revision
 from plait.store.sessions import Session
 from plait.support.errors import Problem, Refused, shorten, suggest
@@ -55,11 +55,8 @@ def read_session(flow: PathLike, session: str, account: str = "", last: int = 10
 
 def delete_session(flow: PathLike, session: str, account: str = "") -> None:
     """The characters that it messaged forget it too. Its runs stay in the journal."""
-    db, identity = database(), _identity(flow)
-    if not sessions.delete_session(db, identity, account, session):
+    if not forget_session(database(), _identity(flow), account, session, SUFFIXES):
         raise no_such_session(flow, session, account)
-    for peer, side in other_sides(db, identity, account, session, SUFFIXES):
-        sessions.delete_session(db, peer, account, side)
 
 
 def no_such_session(flow: PathLike, session: str, account: str = "") -> Refused:

@@ -61,9 +61,9 @@ def dispatch() -> None:
     except click.Abort:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
-        if isinstance(error, click.NoSuchOption) and drives_a_run():
-            error.message += " Put -- before a message that starts with a dash."
         error.show()
+        if isinstance(error, click.NoSuchOption) and drives_a_run():
+            click.echo("Put -- before a message that starts with a dash.", err=True)
         _report_unstarted(Refused(Problem(error.format_message())))
         code = 2
     except (PlaitError, OSError) as error:

@@ -20,6 +20,8 @@ class Activation:
     tail: str = ""
     """The end of the text that is arriving."""
     introduced: bool = False
+    reused: bool = False
+    """Its latest model call came from another run."""
     progress: e.Progress | None = None
 
     @property
@@ -43,6 +45,8 @@ class Story:
                 parent = self.active.get((event.path or "").rpartition("/")[0])
                 indent = f"{parent.indent}  " if parent else ""
                 return [indent + node_line(brief(event.node or ""), event)]
+            if node.reused and event.status == "done":
+                return [f"{node.indent}{mark('done')} {node.label}  {dim('reused')}"]
             own_error = event.error and not node.introduced
             cause = f"  {click.style(brief(event.error or '', 160), fg='red')}" if own_error else ""
             return [node.indent + node_line(node.label, event) + cause]
@@ -56,6 +60,8 @@ class Story:
                 node.tail, node.progress = (node.tail + event.text)[-_TAIL_CHARACTERS:], None
             case e.LegStart():
                 node.doing, node.tail = f"leg {event.leg} · {brief(event.model)}", ""
+            case e.LegEnd():
+                node.reused = event.reused
             case e.LegRetry():
                 node.tail = ""
                 return self._whose(node) + retry_line(event)

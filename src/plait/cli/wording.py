@@ -76,11 +76,12 @@ def tool_line(end: ToolEnd) -> str:
     if end.error is not None:
         outcome = click.style(brief(end.error, 120), fg="red")
     call = click.style(call_text(end.tool, end.arguments), fg="cyan")
-    return f"{call} → {outcome}  {dim(duration(end.seconds))}"
+    return f"{call} → {outcome}  {dim('reused' if end.reused else duration(end.seconds))}"
 
 
 def leg_line(end: LegEnd) -> str:
-    return f"leg {end.leg}  {dim(brief(end.model), duration(end.seconds), *spent(end.usage))}"
+    facts = ("reused",) if end.reused else (duration(end.seconds), *spent(end.usage))
+    return f"leg {end.leg}  {dim(brief(end.model), *facts)}"
 
 
 def retry_line(retry: LegRetry) -> str:

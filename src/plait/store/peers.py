@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from plait.store.database import Database
+from plait.store.sessions import delete_session
 
 _FROM = " (from "
 
@@ -13,7 +14,18 @@ def session_with(session: str, sender: str) -> str:
     return f"{session}{_FROM}{sender})"
 
 
-def other_sides(
+def forget_session(
+    db: Database, flow: str, account: str, session: str, suffixes: tuple[str, ...]
+) -> bool:
+    """Delete a session, and its other sides. False if there is none of that name."""
+    if not delete_session(db, flow, account, session):
+        return False
+    for peer, side in _other_sides(db, flow, account, session, suffixes):
+        delete_session(db, peer, account, side)
+    return True
+
+
+def _other_sides(
     db: Database, flow: str, account: str, session: str, suffixes: tuple[str, ...]
 ) -> list[tuple[str, str]]:
     """The flow and session of each character that this session has reached, at any remove."""

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from plait.flow.bundle import SUFFIXES
 from plait.server.endpoints import Params, Routes
 from plait.server.serve.api import Call, Name
 from plait.server.serve.errors import Rejected, reject
-from plait.store import links, memories, sessions
+from plait.store import links, memories, peers, sessions
 from plait.store.database import database
 from plait.store.links import Link
 from plait.store.memories import Memory
@@ -86,7 +87,7 @@ async def list_sessions(call: Call, params: FlowParams) -> list[Session]:
 async def forget_session(call: Call, params: SessionParams) -> None:
     """Have the flow forget a conversation. Its runs stay."""
     flow = call.service.flow(call.caller, params.flow)
-    if not sessions.delete_session(database(), flow.name, call.caller.owner, params.session):
+    if not peers.forget_session(database(), flow.name, call.caller.owner, params.session, SUFFIXES):
         raise _unknown("session", params.session)
 
 

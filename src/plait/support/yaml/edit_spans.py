@@ -112,5 +112,5 @@ class _Reader:
             span.entries.append(entry)
             span.end = entry.value.end
             span.linked |= entry.value.linked
-        if span.style:
+        if span.style and event.end_mark:
             span.end = event.end_mark.index

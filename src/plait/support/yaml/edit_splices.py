@@ -71,7 +71,7 @@ class Splicer:
         if span.style or self._starts_line(first.start):
             return True
         if type(new) is dict:
-            return first.name == next(iter(new))
+            return bool(first.name == next(iter(new)))
         return _plan_list(span, old, new)[0].entry is first
 
     def _plan_mapping(self, span: Span, old: dict[str, Any], new: dict[str, Any]) -> list[Wanted]:

@@ -30,11 +30,15 @@ class Client:
         return self.using(new_key(name, credits, **settings))
 
     def send(self, method, path, body=None, headers=None):
+        return self.ask(method, path, body, headers).getresponse()
+
+    def ask(self, method, path, body=None, headers=None):
+        """Send a request, and leave its answer unread."""
         connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=30)
         self.connections.append(connection)
         known = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         connection.request(method, path, body, known | (headers or {}))
-        return connection.getresponse()
+        return connection
 
     def get(self, path, status=200, **params):
         return read(self.send("GET", f"{path}?{urlencode(params)}"), status)

@@ -140,6 +140,7 @@ def test_only_an_approver_sees_and_answers_a_call(serve, model):
     [seen] = boss.get("/api/approvals")
     [question] = seen["approvals"]
     assert (seen["run"], seen["session"], question["tool"]) == (run, None, "files_write")
+    assert question["scopes"] == ["call"]
     boss.post(f"/api/runs/{run}/approve", 400, scope="always")
     boss.post(f"/api/runs/{run}/approve", 409, approval="other")
     assert not Path("project/a.txt").exists()
@@ -176,7 +177,9 @@ def test_effects_come_from_the_operators_allow_alone(serve, model, write):
     )
     own = plait.load(write(WRITER, "flows/writer.yaml"))
     assert own.run("mine.txt", project="project", ask=always).status == "done"
-    assert serve("--project", "project").run("writer", "a.txt")["status"] == "waiting"
+    asked = serve("--project", "project").run("writer", "a.txt")
+    assert asked["status"] == "waiting"
+    assert "always" not in plait.find_run(asked["run"]).result().approvals[0].scopes
     granted = serve("--project", "project", "--allow", "write")
     assert granted.run("writer", "b.txt")["status"] == "done"
     assert {file.name for file in Path("project").iterdir()} == {"mine.txt", "b.txt"}

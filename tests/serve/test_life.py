@@ -1,7 +1,13 @@
+import asyncio
+import json
 import signal
+import threading
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from plait.store.database import database
+from plait.store.prune import prune
 from tests.kit.scripted import call, say
 from tests.kit.waiting import eventually
 from tests.serve.conftest import ECHO, HELPER
@@ -55,6 +61,12 @@ def test_edits_are_picked_up_and_a_broken_one_leaves_the_last_good_version(serve
     eventually(lambda: server.run("outer")["text"] == "Mended this")
     eventually(lambda: names(server) == ["outer"])
 
+    Path("flows").rename("old")
+    assert "cannot be read" in eventually(lambda: server.logged("unavailable"))[0]["error"]
+    assert server.run("outer")["text"] == "Mended this"
+    write(ECHO, "flows/new.yaml")
+    eventually(lambda: names(server) == ["new"])
+
 
 def test_a_flow_is_served_once_it_passes_the_deploy_check(serve, cli, write):
     hooked = ECHO.replace("{type: input}", "{type: input, webhook: 'credential:hook'}")
@@ -81,14 +93,23 @@ def test_a_flow_is_served_once_it_passes_the_deploy_check(serve, cli, write):
 
 
 def test_sigterm_lets_runs_finish_and_takes_no_more(server, model):
-    model.script(say("one two three four five six", pace=0.15))
+    go_on = threading.Event()
+
+    async def answer(request):
+        await asyncio.to_thread(go_on.wait, 20)
+        return "one two three"
+
+    model.respond = answer
     events = server.events(server.start("helper"))
-    seen = until_text(events)
     server.process.terminate()
     eventually(lambda: server.send("GET", "/health").status == 503)
     assert server.post("/api/runs", 503, flow="echo", message="x")["code"] == "draining"
-    *seen, last = [*seen, *events]
-    assert text_of(seen) == last["result"]["text"] == "one two three four five six"
+    relayed = json.dumps({"model": "relay/any", "messages": [{"role": "user", "content": "x"}]})
+    told = server.account("bob", 1).send("POST", "/v1/chat/completions", relayed)
+    assert (told.status, told.headers["Retry-After"]) == (503, "1")
+    go_on.set()
+    *seen, last = events
+    assert text_of(seen) == last["result"]["text"] == "one two three"
     assert server.process.wait() == 0
 
 
@@ -105,6 +126,7 @@ def test_runs_go_on_after_a_kill_or_a_drain_that_ran_out(serve, model):
         server.process.wait()
         if ending == signal.SIGTERM:
             assert list(events) == []
+        assert prune(database(), time.time()).spared == 1
 
         server = serve("--drain", 0)
         *seen, last = [*seen, *server.events(run, seen[-1]["id"])]

@@ -77,7 +77,7 @@ def test_only_the_final_answer_is_streamed(sdk, model):
 def test_a_retry_is_silent_until_text_was_sent(sdk, server, model):
     model.script(fail(503, "Busy", retry_after="0"), "Whole")
     assert text_of(streamed(sdk, "plain")) == "Whole"
-    model.script(say("Half an answer", pace=0.1, drop=True), "Another")
+    model.script(say("Half an answer", pace=0.1, drop=True), say("Another", hang=True))
     with pytest.raises(openai.APIError, match="broke off"):
         streamed(sdk, "plain")
     assert server.get("/api/runs")[0]["status"] == "stopped"
@@ -108,9 +108,10 @@ def test_a_caller_who_leaves_stops_the_run(sdk, server, model, stream):
         with sdk.chat.completions.create(model="plain", messages=HELLO, stream=True) as chunks:
             next(chunks)
     else:
-        with pytest.raises(openai.APITimeoutError):
-            impatient = sdk.with_options(timeout=1, max_retries=0)
-            impatient.chat.completions.create(model="plain", messages=HELLO)
+        body = json.dumps({"model": "plain", "messages": HELLO})
+        connection = server.ask("POST", "/v1/chat/completions", body)
+        eventually(lambda: model.requests)
+        connection.close()
     eventually(lambda: model.requests[0].closed_at)
     eventually(lambda: server.get("/api/runs")[0]["status"] == "stopped")
 

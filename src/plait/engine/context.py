@@ -140,9 +140,17 @@ class Context:
         if self.parent:
             self.parent._contributors[place] = self
 
-    def text_so_far(self) -> str:
-        parts = [child.text_so_far() for _, child in sorted(self._contributors.items())]
+    def text_so_far(self, only_final: bool = False) -> str:
+        children = [child for _, child in sorted(self._contributors.items())]
+        parts = [each.text_so_far(only_final) for each in children if each.final or not only_final]
         return "\n\n".join(filter(None, parts)) if parts else "".join(self.partial)
+
+    def fall_back_on(self, earlier_answer: str) -> Output:
+        """The output when a ceiling left the last node with nothing to say.
+
+        A caller picks the budget, and so could use it to get round a filter or an approval.
+        """
+        return Output("" if self.run.options.served else earlier_answer)
 
     def with_values(self, pieces: Sequence[Piece]) -> Inputs:
         """The inputs of a node that its owner runs: `pieces`, and the values wired into it."""

@@ -33,7 +33,7 @@ async def denial(call: Call, tool: Tool, arguments: Json) -> str | None:
     wanted = None
     try:
         if not must_ask:
-            has_file = ctx.run.bundle.sources.path is not None
+            has_file = people.permits.grants_file is not None
             question.scopes = ("call", "run", "always") if has_file else ("call", "run")
             question.narrowing = tool.about(call) if tool.about else None
             wanted = Permit(ctx.scope + name, tuple(effects), question.narrowing)

@@ -27,14 +27,19 @@ class Permits:
     def __init__(self, run: "Run") -> None:
         self._run = run
 
+    @property
+    def grants_file(self) -> str | None:
+        """The file that holds "always". What the operator allows themselves is not for callers."""
+        return None if self._run.options.served else self._run.bundle.sources.path
+
     def cover(self, wanted: Permit) -> bool:
         """`wanted` describes one call: its `only` is what the call is about."""
         if any(self._covers(permit, wanted) for permit in self._for_this_run):
             return True
         sources = self._run.bundle.sources
-        return sources.path is not None and any(
+        return self.grants_file is not None and any(
             self._covers(grant.permit, wanted) and grant.holds_for(flow_texts(sources))
-            for grant in list_grants(database(), sources.path)
+            for grant in list_grants(database(), self.grants_file)
         )
 
     def add(self, wanted: Permit, decision: Decision) -> None:
@@ -45,8 +50,8 @@ class Permits:
                 return  # A narrowing that means nothing here must not allow everything.
             only = self._anchored(Subject(wanted.only.kind, decision.only.strip()))
         permit, sources = Permit(wanted.tool, wanted.effects, only), self._run.bundle.sources
-        if decision.scope == "always" and sources.path:
-            add_grant(database(), sources.path, flow_texts(sources), permit)
+        if decision.scope == "always" and self.grants_file:
+            add_grant(database(), self.grants_file, flow_texts(sources), permit)
         else:
             self._run.journal.record(f"{_STEP}{len(self._for_this_run)}", "", permit)
             self._for_this_run.append(permit)

@@ -238,7 +238,7 @@ class Run:
         cut_short = status in ("stopped", "waiting")
         end = RunEnd(
             status,
-            root.text_so_far() if cut_short else output.text,
+            root.text_so_far(self.options.served) if cut_short else output.text,
             self.result.usage,
             reason=root.limit if status == "limit" else None,
             error=self._error,

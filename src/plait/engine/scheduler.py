@@ -46,7 +46,7 @@ class Schedule:
         outputs = [self._outputs[id] for id in self._graph.ends if id in self._outputs]
         output = outputs[0] if len(outputs) == 1 else Output(join_texts(outputs))
         if not output.text and any(each.starved for each in self._outputs.values()):
-            output = Output(self._latest_answer)
+            output = self._ctx.fall_back_on(self._latest_answer)
         if self._ctx.in_loop and any(each.stops_loop for each in self._outputs.values()):
             output = structs.replace(output, stops_loop=True)
         return output

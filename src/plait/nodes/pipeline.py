@@ -26,7 +26,7 @@ class Pipeline(Container):
             output = await child.activate(child.with_values(pieces))
             judges = ctx.in_loop and ctx.graph.nodes[member].can_stop_loop(ctx.graph)
             if output.starved:
-                return Output(latest_answer)
+                return ctx.fall_back_on(latest_answer)
             draft = (output.draft or draft) if judges else output
             if output.stops_loop:
                 break

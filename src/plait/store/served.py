@@ -27,12 +27,6 @@ class ServedRun(Struct):
 
 def accept(db: Database, run: ServedRun, account: str, key: str | None) -> bool:
     """False if the owner has used this idempotency key for another run that is still kept."""
-    if key:
-        db.execute(
-            "DELETE FROM served_runs WHERE owner = ? AND idempotency_key = ? "
-            "AND NOT EXISTS (SELECT 1 FROM runs WHERE id = run)",
-            (run.owner, key),
-        )
     return bool(
         db.execute(
             "INSERT INTO served_runs "

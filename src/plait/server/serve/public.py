@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from plait.engine import events as inner
 from plait.engine.outcome import Approval, Reason
@@ -69,8 +69,8 @@ class Told(NamedTuple):
 
 def view_of(view: RunView, result: Result, *, owns: bool, approves: bool) -> RunView:
     """`view`, filled in with what this caller may know of `result`."""
-    if approves:
-        view.approvals = result.approvals
+    if approves:  # An approver's answer holds for one call.
+        view.approvals = [structs.replace(each, scopes=("call",)) for each in result.approvals]
     if view.status == "failed":
         view.error = f"The flow failed. The server's log has the cause, under run {view.run}."
     if owns:

@@ -146,7 +146,7 @@ class Service:
         """Answer one question of any account's run, or all of them. It holds for that call only."""
         self._check_approver(caller)
         record = self._find(caller, run_id, anyones=True)
-        self._check_accepting()
+        self.check_accepting()
         asked = [each.id for each in self._view(caller, record).approvals]
         cause = "That question is not waiting." if approval else "The run has no question."
         not_waiting = reject(409, "not_waiting", cause, "It may have an answer already.")
@@ -157,6 +157,10 @@ class Service:
         except Conflict:
             raise not_waiting from None
         return self._view(caller, self._find(caller, run_id, anyones=True))
+
+    def check_accepting(self) -> None:
+        if self.draining:
+            raise reject(503, "draining", "The server is shutting down.", "Try again.", wait=1)
 
     def _options(self, caller: Caller, flow: ServedFlow, order: Order) -> Options:
         given: RunOptions = {
@@ -172,6 +176,7 @@ class Service:
         message = flow.start.message if order.message is None else order.message
         options = read_options(message, given, problems)
         options.allow, options.project = self._granted.allow, self._granted.project
+        options.served = True
         if message_problems(flow.bundle, options):
             problems.append(Problem("There is no message.", "Give the run one."))
         if not problems and setup_problems(flow.bundle, options):
@@ -195,7 +200,7 @@ class Service:
         return earlier.run if earlier else None
 
     def _make_room(self, caller: Caller) -> None:
-        self._check_accepting()
+        self.check_accepting()
         account = caller.account
         if served.count_under_way(database(), account.name) >= account.max_runs:
             cause = f"The limit of {account.max_runs:,} runs under way has been reached."
@@ -245,10 +250,6 @@ class Service:
         if not caller.approves:
             remedy = "The operator can make it one, with `plait accounts set NAME --approver`."
             raise reject(403, "not_an_approver", "This account is not an approver.", remedy)
-
-    def _check_accepting(self) -> None:
-        if self.draining:
-            raise reject(503, "draining", "The server is shutting down.", "Try again.", wait=1)
 
     def _check_open(self, run_id: str) -> None:
         if self.closed:

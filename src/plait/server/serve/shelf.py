@@ -1,6 +1,5 @@
 """The flows that are being served: of each file, the last version that passed its checks."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +51,7 @@ class Shelf:
 
     def refresh(self) -> None:
         files: dict[str, list[Path]] = {}
-        for path in sorted(self._folder.iterdir()):
+        for path in self._listing():
             is_named = path.name.isprintable() and not path.name.startswith(".")
             if is_named and path.suffix.lower() in SUFFIXES and path.is_file():
                 files.setdefault(path.stem, []).append(path)
@@ -64,6 +63,13 @@ class Shelf:
             seen = self._seen.get(name, {})
             if seen != _versions([*paths, *seen]):
                 self._load(name, paths)
+
+    def _listing(self) -> list[Path]:
+        try:
+            return sorted(self._folder.iterdir())
+        except OSError as error:
+            cause = f"The folder {self._folder} cannot be read: {error.strerror}."
+            raise Refused(Problem(cause, "Flows that were loaded are still served.")) from None
 
     def _remove(self, name: str) -> None:
         del self._seen[name]
@@ -85,14 +91,14 @@ class Shelf:
                 cause = f"{' and '.join(path.name for path in flows)} have the same name."
                 raise Refused(Problem(cause, "Rename one.", file=str(flows[0])))
             path = (flows or paths)[0]
-            bundle = _without_grants(load_file(path))
+            bundle = load_file(path)
             seen |= _versions(list(map(Path, bundle.sources.subflows))) | seen
             if errors := examine_for_serving(bundle, self._grants).errors:
                 raise Refused(*errors)
             self.flows = self.flows | {name: ServedFlow(name, bundle, path.stat().st_mtime)}
         except (Refused, OSError) as error:
             # The cure may be in another flow, or in a setting.
-            around = [*self._folder.iterdir(), *home().glob("*.yaml"), *home().glob("*.json")]
+            around = [*self._listing(), *home().glob("*.yaml"), *home().glob("*.json")]
             seen |= _versions([self._folder, home(), *around]) | seen
             self._blame(
                 name, error.problems if isinstance(error, Refused) else [Problem(str(error))]
@@ -108,16 +114,6 @@ class Shelf:
             self.problems[name] = problems
             serving = "its last good version" if name in self.flows else "nothing"
             log("flow_refused", "error", flow=name, serving=serving, error=str(Refused(*problems)))
-
-
-def _without_grants(bundle: Bundle) -> Bundle:
-    """What the operator always allows in their own runs is not for callers.
-
-    Such grants, like the studio's list of runs, go by a file's real path. This is another spelling.
-    """
-    path = Path(bundle.sources.path or "")
-    bundle.sources.path = os.sep.join([str(path.parent), os.curdir, path.name])  # noqa: PTH118
-    return bundle
 
 
 def _versions(paths: list[Path]) -> dict[Path, object]:

@@ -54,8 +54,7 @@ async def complete_with_lent(
     if not is_metered(caller.account.name):
         message = "Only an account with credits can use the relay. Ask its operator for some."
         raise ChatError(403, message, "no_credits")
-    if service.draining:
-        raise ChatError(503, "The server is shutting down. Try again.", "draining")
+    service.check_accepting()
     if (model := await lent_model(chat.model.partition("/")[2])) is None:
         raise unknown_model(chat.model)
     parts = _parts(model, neutral_request(chat, model.origin), caller.account, bool(chat.stream))

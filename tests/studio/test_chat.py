@@ -26,6 +26,7 @@ def test_only_the_answer_streams_and_tools_approvals_and_stop_are_in_place(studi
     gate.give(call("files_write", path="sum.txt", content="42\n"))
     question = tab.chat.get_by_role("region", name="Approval")
     expect(question).to_contain_text("+42")
+    expect(tab.button("Approve")).to_have_count(1)
 
     tab.page.reload()
     tab.open_tab("Chat")

@@ -28,6 +28,8 @@ def test_run_from_here_pays_only_for_what_follows_and_what_has_changed(studio, m
     tab.page.get_by_role("dialog").get_by_text("Run from here").click()
     expect(answer).to_have_text("Refined")
     assert [seen.user for seen in model.requests] == ["Hello", "Draft", "Draft"]
+    expect(tab.node("second")).to_contain_text("$")
+    expect(tab.node("first")).not_to_contain_text("$")
 
     tab.select("first")
     tab.type_into("Max steps", "3")

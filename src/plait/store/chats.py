@@ -14,7 +14,7 @@ _RUNS = (
 class Chat(Struct):
     session: str
     opening: str
-    """The beginning of its first message. Empty once that run has been pruned."""
+    """The beginning of its first message. Empty if that run is pruned, or another flow's."""
     messages: int
     updated: float
 
@@ -31,8 +31,9 @@ def list_chats(db: Database, flow: str, count: int) -> list[Chat]:
         "AS place, COUNT(*) OVER (PARTITION BY session) AS total, "
         "MAX(MAX(moment)) OVER (PARTITION BY session) AS updated "
         f"FROM ({_RUNS}) said GROUP BY session, run"
-        ") ranked LEFT JOIN runs ON id = run WHERE place = 1 ORDER BY updated DESC LIMIT ?",
-        (flow, flow, count),
+        ") ranked LEFT JOIN runs ON id = run AND path = ? "
+        "WHERE place = 1 ORDER BY updated DESC LIMIT ?",
+        (flow, flow, flow, count),
     )
     return [Chat(*row) for row in rows]
 

@@ -285,7 +285,7 @@ export interface CharacterState {
 
 export interface Chat {
   session: string;
-  /** The beginning of its first message. Empty once that run has been pruned. */
+  /** The beginning of its first message. Empty if that run is pruned, or another flow's. */
   opening: string;
   messages: number;
   updated: number;
@@ -494,6 +494,8 @@ export interface Forked {
   result: Result;
   /** Nodes before the fork's that have been edited since, and so run again too. */
   changed: string[];
+  /** That of the first run. */
+  lane: "in-process" | "relay";
 }
 
 export interface GalleryItem {
@@ -543,8 +545,8 @@ export interface InPort {
 export interface KeepParams {
   flow: string;
   run: string;
-  /** The test's file, inside the folder. */
-  path: string;
+  /** The test's path inside the folder. */
+  file: string;
   /** Only ever a test. */
   overwrite?: boolean;
 }

@@ -1,5 +1,5 @@
 import { ArrowUp, Paperclip, Square } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, useState } from "react";
 import { Attachments, chooseFiles } from "../run/Attachments";
 import { IconButton } from "../ui/Button";
 
@@ -19,6 +19,9 @@ export function Composer({ busy, placeholder = "Send a message…", onSend, onSt
   async function send() {
     if (ready && (await onSend(text))) setText((now) => (now === text ? "" : now));
   }
+
+  /** The second half of a double click on Send lands here. */
+  const stop = (event: MouseEvent) => event.detail < 2 && onStop?.();
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
@@ -40,7 +43,13 @@ export function Composer({ busy, placeholder = "Send a message…", onSend, onSt
           onKeyDown={onKeyDown}
         />
         {onStop ? (
-          <IconButton label="Stop the reply" look="danger" icon={Square} onClick={onStop} />
+          <IconButton
+            label="Stop the reply"
+            look="danger"
+            className="stop"
+            icon={Square}
+            onClick={stop}
+          />
         ) : (
           <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!ready} onClick={send} />
         )}

@@ -60,7 +60,7 @@ export const Turn = memo(function Turn({ exchange }: { exchange: Exchange }) {
           ))}
         </div>
       )}
-      <article className="reply" data-outcome={status}>
+      <article className="reply">
         {calls.map((call) => (
           <ToolCard key={call.call} call={call} live={open && !asked} />
         ))}

@@ -7,6 +7,7 @@ import type { Chat, Exchange } from "../api/generated";
 import { useFlow } from "../flow/store";
 import { startRun, useRunOptions } from "../run/actions";
 import { useRun } from "../run/store";
+import { usePanels } from "../shell/panels";
 import { complain } from "../ui/Toast";
 
 const PAGE = 20;
@@ -32,6 +33,13 @@ export const useSession = create<Session>()(
   }),
 );
 
+/** Whether the run on the canvas is also on show in the drawer's chat. */
+export function useRunIsInChat(): boolean {
+  const id = useRun(({ run }) => run.id);
+  const open = usePanels(({ drawer }) => drawer === "Chat");
+  return useSession(({ exchanges }) => open && !!exchanges?.some(({ run }) => run === id));
+}
+
 let latestRead = 0;
 
 function change(changes: Partial<Session>) {
@@ -56,6 +64,7 @@ export function readSession() {
 }
 
 export function openSession(session: string) {
+  if (session === useSession.getState().session) return;
   change({ session, ...UNREAD });
   readSession();
 }

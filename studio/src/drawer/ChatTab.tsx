@@ -31,7 +31,7 @@ export function ChatTab() {
         {!exchanges ? (
           <div className="grow" />
         ) : exchanges.length ? (
-          <Follow key={session} role="log">
+          <Follow key={exchanges.at(-1)?.run} role="log">
             <Conversation>
               {total > exchanges.length && (
                 <Button look="ghost" className="earlier" onClick={readEarlier}>

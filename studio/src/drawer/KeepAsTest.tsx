@@ -28,7 +28,7 @@ function Keeping({ run, onClose }: { run: string; onClose: () => void }) {
 
   async function keep() {
     try {
-      const { files } = await call("keepRun", { flow, run, path: path.trim(), overwrite });
+      const { files } = await call("keepRun", { flow, run, file: path.trim(), overwrite });
       const message = `Kept as ${files[0]}. Run it with plait test.`;
       note("done", message);
       tell("done", message);

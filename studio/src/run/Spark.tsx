@@ -1,6 +1,5 @@
-import { Square } from "lucide-react";
 import type { RunSummary } from "../api/generated";
-import { IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { dotted, spent, when } from "../ui/format";
 import { stopRunById } from "./actions";
 import "./spark.css";
@@ -19,7 +18,9 @@ export function Spark({ spark }: { spark: RunSummary }) {
         </span>
       </button>
       {spark.status === "running" && (
-        <IconButton small label="Stop spark" icon={Square} onClick={() => stopRunById(spark.run)} />
+        <Button aria-label="Stop spark" onClick={() => stopRunById(spark.run)}>
+          Stop
+        </Button>
       )}
     </li>
   );

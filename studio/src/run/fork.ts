@@ -1,10 +1,11 @@
 /** Run from here: the flow as it is now, reusing all that a run did before a node. */
 
 import { call } from "../api/client";
+import type { Forked } from "../api/generated";
 import { note } from "../drawer/console";
 import { labelOf, useFlow } from "../flow/store";
 import { tell } from "../ui/Toast";
-import { begin } from "./actions";
+import { begin, useLane } from "./actions";
 import { useIsActive } from "./hooks";
 import { isSpark, useRun } from "./store";
 
@@ -23,13 +24,22 @@ export function useRunFrom(node: string | undefined) {
 
 const fork = (run: string, node: string) =>
   begin(async (order) => {
-    const { result, changed } = await call("forkRun", { ...order, run, node });
-    if (result.run && changed.length) {
-      const verbs =
-        changed.length > 1 ? "have changed too, so they run" : "has changed too, so it runs";
-      const message = `${names.format(changed.map(labelOf))} ${verbs} again.`;
-      note("warning", message);
-      tell("warning", message);
+    const forked = await call("forkRun", { ...order, run, node });
+    const news = forked.result.run && surprises(forked);
+    if (news) {
+      note("warning", news);
+      tell("warning", news);
     }
-    return result;
+    return forked.result;
   });
+
+function surprises({ changed, lane }: Forked): string {
+  const verbs =
+    changed.length > 1 ? "have changed too, so they run" : "has changed too, so it runs";
+  return [
+    changed.length > 0 && `${names.format(changed.map(labelOf))} ${verbs} again.`,
+    lane !== useLane.getState() && `This keeps to the ${lane} lane of the run that it builds on.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

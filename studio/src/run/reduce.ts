@@ -28,7 +28,7 @@ function trackRun(run: RunState, event: Event) {
       run.approvals = [];
       break;
     case "leg_end":
-      run.usage = sum(run.usage, event.usage);
+      if (!event.reused) run.usage = sum(run.usage, event.usage);
       break;
     case "approval_request":
       run.approvals = [...run.approvals, event.approval];
@@ -126,7 +126,7 @@ function nodeChange(node: NodeState, event: Event): Partial<NodeState> | undefin
     case "delta":
       return { doing: event, chars: node.chars + event.text.length };
     case "leg_end":
-      return { cost: (node.cost ?? 0) + (event.usage.cost_usd ?? 0) };
+      return event.reused ? undefined : { cost: (node.cost ?? 0) + (event.usage.cost_usd ?? 0) };
     case "pipeline_step":
     case "loop_pass":
     case "progress":

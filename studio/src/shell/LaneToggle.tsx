@@ -32,7 +32,7 @@ export function LaneToggle() {
           relayed ? useLane.setState("in-process", true) : chooseRelay().catch(complain)
         }
       >
-        {relayed ? "Relay" : "In-process"}
+        <span>{relayed ? "Relay" : "In-process"}</span>
       </Button>
     </Tip>
   );

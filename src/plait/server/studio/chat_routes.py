@@ -1,5 +1,6 @@
 """A flow's sessions, for the drawer's chat. A message is `startRun` with a `session`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct, json
@@ -55,10 +56,10 @@ def read_chat(studio: Studio, params: ReadChatParams) -> list[Exchange]:
     """Oldest first. A new session has none."""
     path = studio.folder.path(params.flow)
     ids = chats.latest_runs(database(), str(path), params.session, params.last)
-    found = {run: exchange for run in ids if (exchange := _from_journal(run))}
-    if pruned := set(ids) - found.keys():
+    found = {run: exchange for run in ids if (exchange := _from_journal(path, run))}
+    if rest := set(ids) - found.keys():
         for turn in state.read_session(path, params.session):
-            if turn.run in pruned:  # The first agent heard the message, and the last one answered.
+            if turn.run in rest:  # The first agent heard the message, and the last one answered.
                 first = Exchange(turn.run, turn.input, turn.files, "done", "")
                 found.setdefault(turn.run, first).text = turn.answer
     return [found[run] for run in ids if run in found]
@@ -69,16 +70,19 @@ def delete_chat(studio: Studio, params: ChatParams) -> None:
     """Its agents forget it. Its runs stay in the journal."""
     path = studio.folder.existing(params.flow)
     for run in chats.latest_runs(database(), str(path), params.session, 1):
-        if (last := _from_journal(run)) and last.status in ("running", "waiting"):
+        if (last := _from_journal(path, run)) and last.status in ("running", "waiting"):
             raise Conflict(Problem("A reply is under way in this chat.", "Stop it first."))
     state.delete_session(path, params.session)
 
 
-def _from_journal(run: str) -> Exchange | None:
+def _from_journal(flow: Path, run: str) -> Exchange | None:
+    """None if the run is pruned, or is that of a character who messaged this flow."""
     stored = StoredRun(run)
     try:
-        status = stored.summary().status
+        summary = stored.summary()
     except Refused:
+        return None
+    if summary.path != str(flow):
         return None
     options = json.decode(runs.beginnings(database(), run)[1], type=Options)
     events = stored.events()
@@ -86,5 +90,5 @@ def _from_journal(run: str) -> Exchange | None:
     files = [each.name for each in options.attachments]
     tools = [event for event in events if type(event) is ToolEnd]
     return Exchange(
-        run, options.message, files, status, result.text, tools, result.reason, result.error
+        run, options.message, files, summary.status, result.text, tools, result.reason, result.error
     )

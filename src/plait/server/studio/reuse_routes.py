@@ -8,6 +8,7 @@ from msgspec import Struct
 from plait.api.stored import StoredRun
 from plait.engine.result import Result
 from plait.flow.node import Effect
+from plait.models.model import Lane
 from plait.server.endpoints import Conflict, Missing, Routes
 from plait.server.runs.hub import stored_run
 from plait.server.runs.routes import Key
@@ -34,11 +35,13 @@ class Forked(Struct):
     result: Result
     changed: list[str]
     """Nodes before the fork's that have been edited since, and so run again too."""
+    lane: Lane
+    """That of the first run."""
 
 
 class KeepParams(PastRunParams):
-    path: str
-    """The test's file, inside the folder."""
+    file: str
+    """The test's path inside the folder."""
     overwrite: bool = False
     """Only ever a test."""
 
@@ -51,9 +54,11 @@ class KeptFiles(Struct):
 @routes.add("POST", "/api/runs/{run}/fork")
 async def fork_run(studio: Studio, params: ForkParams) -> Forked:
     """Runs the flow as it is now from `node`, and reuses all that this run did before it."""
-    plan = await asyncio.to_thread(lambda: _past_run(studio, params).plan_fork(params.node))
+    past = _past_run(studio, params)
+    plan = await asyncio.to_thread(past.plan_fork, params.node)
+    _, options = await asyncio.to_thread(past.beginnings)
     start = partial(plan.start, allow=params.allow, budget=params.budget)
-    return Forked(studio.runs.start(start, params.key), plan.changed)
+    return Forked(studio.runs.start(start, params.key), plan.changed, options.lane)
 
 
 @routes.add("POST", "/api/runs/{run}/keep")
@@ -62,9 +67,9 @@ def keep_run(studio: Studio, params: KeepParams) -> KeptFiles:
     from plait.testing.finding import is_kept_test
     from plait.testing.keep import keep
 
-    folder, name = studio.folder, shorten(params.path)
+    folder, name = studio.folder, shorten(params.file)
     try:
-        path = folder.path(params.path)
+        path = folder.path(params.file)
     except Refused:
         remedy = "Name a .yaml file inside the studio's folder."
         raise Refused(Problem(f"'{name}' cannot be a test here.", remedy)) from None

@@ -4,6 +4,7 @@ import { ChevronRight, ShieldQuestion } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import type { Approval } from "../../api/generated";
+import { useRunIsInChat } from "../../chat/session";
 import { Values } from "../../chat/ToolCard";
 import { decide, type Decision } from "../../run/actions";
 import { approvalsOf } from "../../run/hooks";
@@ -17,7 +18,8 @@ import { makeRoomFor } from "../camera";
 /** The first question that a node has for a person. It keeps its size at any zoom. */
 export function Approvals({ id }: { id: string }) {
   const [first, ...others] = useRun(useShallow(({ run }) => approvalsOf(run, id)));
-  if (!first) return null;
+  const askedInChat = useRunIsInChat();
+  if (!first || askedInChat) return null;
   return (
     <NodeToolbar isVisible position={Position.Bottom} offset={12} style={{ zIndex: 2000 }}>
       <Question key={first.id} approval={first} more={others.length} />

@@ -55,12 +55,12 @@ class Postgres:
 
     def new_database(self) -> str:
         """The URL of an empty database."""
-        import psycopg
-
         name = f"plait_{next(self._numbers)}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop_database(self, url: str) -> None:
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def start(self) -> None:
         self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", self._options)
@@ -73,6 +73,12 @@ class Postgres:
     def close(self) -> None:
         self.stop()
         shutil.rmtree(self.folder)
+
+    def _execute(self, sql: str) -> None:
+        import psycopg
+
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(sql)
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [str(self._programs / program), "-D", "data", *arguments]

@@ -11,4 +11,5 @@ __all__ = ["on_postgres", "postgres"]
 def on_postgres(postgres, home, monkeypatch):
     """The store is a new database, for this process and those that it starts."""
     monkeypatch.setenv("PLAIT_DATABASE_URL", url := postgres.new_database())
-    return url
+    yield url
+    postgres.drop_database(url)  # Its files are far quicker to delete before they reach the disk.

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from plait.engine import Options
 from plait.engine.events import RunEnd, RunStart
 from plait.engine.journal import History, Step, encode
+from plait.engine.listing import summarise
 from plait.engine.outcome import Status
 from plait.engine.result import Result
-from plait.engine.run import summarise
 from plait.flow.bundle import Bundle
 from plait.store import orders, runs
 from plait.store.database import Database, Statement

@@ -15,6 +15,7 @@ from plait.engine.credits import credits_of
 from plait.engine.data import Output, Piece
 from plait.engine.events import Event, NodeEnd, Progress, RunEnd, RunStart, ToolEnd
 from plait.engine.journal import History, Journal, Step, encode
+from plait.engine.listing import Listing
 from plait.engine.options import Options
 from plait.engine.outcome import Approval, Decision, NodeFailed, Status
 from plait.engine.people import Asker, People
@@ -23,10 +24,10 @@ from plait.engine.result import Result
 from plait.engine.scheduler import Schedule
 from plait.engine.sparks import Errand
 from plait.flow.bundle import Bundle
-from plait.store import drivers, runs, sessions, sparks, stops
+from plait.store import sessions, sparks, stops
 from plait.store.database import StoreError, database
 from plait.store.pages import Writer, writer
-from plait.support.errors import describe, shorten
+from plait.support.errors import describe
 
 Listener = Callable[[Event], None]
 
@@ -71,9 +72,11 @@ class Run:
         self._approvals: list[Approval] = []
         self._activations = 0
         self._driving = False
-        self._summary = summarise(self.id, bundle, options)
+        self._began = time.time()
+        self.seconds = 0.0
+        """How long this process drove the run, once it has ended."""
         self._credits = None if playback else credits_of(options.account)
-        self._lease: str | None = None
+        self._listing = None if playback else Listing(database(), self.id, bundle, options)
         try:
             self.journal = self._open_journal(resuming is not None, claimed)
             self._recall(self.journal.history)
@@ -94,11 +97,6 @@ class Run:
     async def _wait(self) -> Result:
         await asyncio.wait([self._task])  # Unlike awaiting the task, this never cancels it.
         return self.result if self._task.cancelled() else self._task.result()
-
-    @property
-    def seconds(self) -> float:
-        """How long this process has driven the run."""
-        return (self._summary.ended or time.time()) - self._summary.started
 
     def stop(self) -> None:
         self.cut_short("stopped")
@@ -156,30 +154,18 @@ class Run:
             await asyncio.sleep(0)
 
     def _open_journal(self, resuming: bool, history: History | None) -> Journal:
-        if self.playback:
+        listing = self._listing
+        if listing is None:
             return Journal(Writer(None), self.id, History(), self._lose_journal)
-        db = self._db = database()
         if history is None:
-            history = self._claim(resuming)
-        stops.watch(db, self.id, self.stop)
-        return Journal(writer(db), self.id, history, self._lose_journal)
-
-    def _claim(self, resuming: bool) -> History:
-        db, bundle, options = self._db, self.bundle, encode(self.options)
-        lease = self._lease = drivers.new_lease(db)
-        if not resuming:
-            db.commit(runs.opening(lease, self._summary, bundle.digest, bundle.encoded, options))
-            return History()
-        crashed = runs.claim(db, self.id, lease, options)
-        history = History.read(db, self.id)
-        if crashed:
-            history.note_crash(db, self.options.started)
-        return history
+            history = listing.claim() if resuming else listing.open()
+        stops.watch(listing.db, self.id, self.stop)
+        return Journal(writer(listing.db), self.id, history, self._lose_journal)
 
     def _give_up(self) -> None:
-        stops.unwatch(self.id)
-        if self._lease:
-            drivers.give_up(self._db, self.id, self._lease)
+        if self._listing:
+            stops.unwatch(self.id)
+            self._listing.give_up()
 
     def _open_budget(self, resuming: bool) -> Ceiling | None:
         if self.options.budget is None:
@@ -245,18 +231,13 @@ class Run:
             approvals=self._approvals,
             data=output.ports.get("data") if output.ports else None,
         )
-        summary, usage = self._summary, end.usage
-        summary.status, summary.reason, summary.ended = status, end.reason, time.time()
-        summary.input_tokens, summary.output_tokens = usage.input_tokens, usage.output_tokens
-        summary.cost_usd = usage.cost_usd
         self._stamp(end)
-        if not self.playback:
-            stops.unwatch(self.id)
+        self.seconds = end.at - self._began
         self.journal.note(end)
-        answered = self.turns and status in ("done", "limit") and not self._was_done
-        turns = sessions.keeping(self.id, self.turns) if answered else ()
-        lock = self._db.write_lock if turns and not self.playback else ()
-        self.journal.commit(*lock, runs.closing(summary), *turns)
+        if self._listing:
+            stops.unwatch(self.id)
+            answered = status in ("done", "limit") and not self._was_done
+            self.journal.commit(*self._listing.closing(end, self.turns if answered else {}))
         if self.journal.error:
             self._give_up()
         if self.ending == "failed":  # The commit itself may just have failed.
@@ -271,16 +252,6 @@ class Run:
         self.result.absorb(event)
         for listen in self.listeners:
             listen(event)
-
-
-def summarise(run_id: str, bundle: Bundle, options: Options) -> runs.RunSummary:
-    """A run that starts now."""
-    name, path = bundle.graph.name, bundle.sources.path
-    name = f"{name} (spark)".lstrip() if options.spark else name
-    message = shorten(options.message, 200)
-    return runs.RunSummary(
-        run_id, "running", None, name, path, message, time.time(), None, 0, 0, None
-    )
 
 
 # The loop holds its tasks only weakly.

@@ -72,11 +72,14 @@ def test_nodes_are_dropped_into_boxes_reordered_nested_and_taken_out(studio):
 
 def test_an_area_is_selected_and_moved_as_one(studio):
     tab = studio(f"{SIMPLE}layout: {{ask: [0, 0], writer: [320, 0], answer: [640, 0]}}\n")
+    expect(tab.wires).to_have_count(2)
+    tab.page.keyboard.press("-")  # A drag near the edge would pan the canvas.
     x, y = tab.point(tab.node("writer"), 1, 1)
     tab.page.keyboard.down("Shift")
-    tab.drag(tab.empty_point(0.02, 0.2), (x + 20, y + 20))
-    tab.page.keyboard.up("Shift")
+    tab.drag(tab.empty_point(0.08, 0.2), (x + 20, y + 20), release=False)
     expect(tab.inspector.get_by_role("heading")).to_have_text("2 nodes")
+    tab.page.mouse.up()
+    tab.page.keyboard.up("Shift")
     tab.drag(tab.heading("writer"), (x, y + 150))
     tab.saved()
     layout = data()["layout"]

@@ -10,7 +10,8 @@ def writer():
 def test_the_prompt_editor_writes_previews_and_fills_the_screen(studio):
     tab = studio(SIMPLE)
     tab.select("writer")
-    tab.type_into("System prompt", "# Role\nBe **exact** with {braces}.")
+    tab.field("System prompt").fill("# Role")
+    tab.page.keyboard.type("\nBe **exact** with {braces}.")
     tab.open_tab("Preview")
     expect(tab.inspector.locator(".markdown h1")).to_have_text("Role")
     tab.button("Syntax").click()

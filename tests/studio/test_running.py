@@ -188,6 +188,7 @@ def test_a_message_with_a_file_is_run_and_an_earlier_run_repaints_the_canvas(stu
     chooser.value.set_files("note.txt")
     expect(tab.button("Remove note.txt")).to_be_visible()
     tab.drawer.get_by_role("textbox").fill("Read this")
+    expect(tab.button("Send")).to_be_enabled()
     tab.page.keyboard.press("Enter")
     expect(tab.drawer.locator(".reply")).to_contain_text("From the drawer.")
     assert "Read this" in str(model.requests[-1].user)

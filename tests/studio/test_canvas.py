@@ -71,20 +71,25 @@ def test_nodes_are_dropped_into_boxes_reordered_nested_and_taken_out(studio):
 
 
 def test_an_area_is_selected_and_moved_as_one(studio):
-    tab = studio(f"{SIMPLE}layout: {{ask: [0, 0], writer: [320, 0], answer: [640, 0]}}\n")
-    expect(tab.wires).to_have_count(2)
-    tab.page.keyboard.press("-")  # A drag near the edge would pan the canvas.
-    x, y = tab.point(tab.node("writer"), 1, 1)
+    # The outer two keep the drag away from the edges, where it would pan the canvas.
+    tab = studio("""
+        plait: 1
+        nodes: {a: {type: value}, b: {type: template}, c: {type: template}, d: {type: value}}
+        wires: [b -> c]
+        layout: {a: [0, 0], b: [320, 0], c: [640, 0], d: [960, 0]}
+    """)
+    expect(tab.wires).to_have_count(1)
+    left, top = tab.point(tab.node("b"), 0, 0)
+    right, bottom = tab.point(tab.node("c"), 1, 1)
     tab.page.keyboard.down("Shift")
-    tab.drag(tab.empty_point(0.08, 0.2), (x + 20, y + 20), release=False)
-    expect(tab.inspector.get_by_role("heading")).to_have_text("2 nodes")
-    tab.page.mouse.up()
+    tab.drag((left - 20, top - 40), (right + 20, bottom + 40))
     tab.page.keyboard.up("Shift")
-    tab.drag(tab.heading("writer"), (x, y + 150))
+    expect(tab.inspector.get_by_role("heading")).to_have_text("2 nodes")
+    tab.drag(tab.heading("c"), (right, bottom + 150))
     tab.saved()
     layout = data()["layout"]
-    assert layout["ask"][1] == layout["writer"][1] > 100
-    assert layout["answer"] == [640, 0]
+    assert layout["b"][1] == layout["c"][1] > 100
+    assert layout["d"] == [960, 0]
 
 
 def test_copy_paste_duplicate_delete_nudge_resize_and_tidy(studio):

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from plait.models import transport
 from plait.models.catalogue import Offer
 from plait.models.failures import Failure, from_response
-from plait.models.keys import look_up
 from plait.models.messages import Json
 from plait.models.names import provider_entry
 from plait.models.protocols import load_protocol
 from plait.models.providers import RELAY, Provider
 from plait.models.settings import Api, ModelEntry, Price
+from plait.support.credentials import look_up
 
 _SECONDS = 15
 _MOST_PAGES = 50

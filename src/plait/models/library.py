@@ -6,7 +6,6 @@ import time
 from msgspec import Struct
 
 from plait.models.catalogue import Catalogue, save_catalogue, saved_catalogue
-from plait.models.keys import key_reference
 from plait.models.messages import Message, Request, Text, Usage
 from plait.models.model import Model, ModelError, OnProgress
 from plait.models.names import default_model_name, find_model, open_model
@@ -74,7 +73,7 @@ def list_providers() -> list[ProviderRow]:
             each.label,
             _is_connected(each),
             next(iter(each.key_variables), None),
-            key_reference(each),
+            each.key_reference(),
         )
         for each in known_providers().values()
     ]
@@ -131,7 +130,7 @@ async def try_model(name: str | None, on_progress: OnProgress = lambda *_: None)
 
 def _is_connected(provider: Provider) -> bool:
     if provider.key_variables or provider.name == RELAY:
-        return key_reference(provider) is not None
+        return provider.key_reference() is not None
     # One that needs no key counts once the user has pointed at it, or listed its models.
     return provider.address() != provider.base_url or saved_catalogue(provider) is not None
 

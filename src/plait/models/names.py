@@ -6,12 +6,12 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from plait.models.catalogue import Offer, saved_catalogue
-from plait.models.keys import key_reference, look_up
 from plait.models.model import Lane, Model
 from plait.models.providers import PROVIDERS, RELAY, Provider
 from plait.models.relay import SIGNED_OUT, known_providers, lent_names, on_the_relay, signed_in
 from plait.models.remote import RemoteModel
 from plait.models.settings import ModelEntry, Price, Settings, is_web_address, read_settings
+from plait.support.credentials import look_up
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.yaml import Document, Key
 
@@ -37,7 +37,7 @@ def default_model_name(settings: Settings | None = None) -> str:
     if chosen := settings.default or next(iter(settings.starred or settings.models), None):
         return chosen
     for provider in PROVIDERS.values():
-        if provider.default_model and key_reference(provider):
+        if provider.default_model and provider.key_reference():
             return f"{provider.name}/{provider.default_model}"
     if (relay := signed_in()) and (lent := lent_names(relay)):
         return f"{RELAY}/{lent[0]}"
@@ -68,7 +68,7 @@ def find_model(settings: Settings, name: str) -> Model:
 
 def provider_entry(provider: Provider, model_id: str, offer: Offer) -> ModelEntry:
     """The entry that `provider/model` stands for."""
-    reference, address = key_reference(provider), provider.address()
+    reference, address = provider.key_reference(), provider.address()
     is_relay = provider.name == RELAY
     if is_relay and not reference:
         raise Refused(SIGNED_OUT)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from plait.models.settings import Api, StructuredOutput
+from plait.support.credentials import read_secret
 
 
 class Provider(Struct, frozen=True, kw_only=True):
@@ -33,6 +34,13 @@ class Provider(Struct, frozen=True, kw_only=True):
     """Every earlier turn must have `reasoning_content`, even another model's."""
     requires_reply_to_results: bool = False
     """A user's message may not follow a tool's."""
+
+    def key_reference(self) -> str | None:
+        """Where its key is: its usual variable, or a credential of its name."""
+        for variable in self.key_variables:
+            if os.environ.get(variable, "").strip():
+                return f"env:{variable}"
+        return f"credential:{self.name}" if read_secret(self.name) else None
 
     def address(self) -> str:
         chosen = os.environ.get(self.url_variable, "").strip() if self.url_variable else ""

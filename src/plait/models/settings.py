@@ -10,15 +10,13 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from plait.support.credentials import HEADER_NAME
+from plait.support.credentials import HEADER_NAME, SECRET_REFERENCE
 from plait.support.errors import Problem, Refused, shorten
 from plait.support.home import home
 from plait.support.yaml import Document, Key, conform, parse, read_text
 
 Api = Literal["openai-chat", "openai-responses", "anthropic", "gemini"]
 StructuredOutput = Literal["always", "without_tools", "never"]
-# Names are short, and a variable's has no dash, so that a key pasted here is not taken for one.
-SECRET_REFERENCE = re.compile(r"(env(?=: *\w{1,64}$)|credential(?=: *.{1,32}$)): *([\w.-]+)")
 
 _Dollars = Annotated[float, Meta(ge=0)]
 _Count = Annotated[int, Meta(ge=1)]

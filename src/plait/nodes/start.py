@@ -10,7 +10,7 @@ from plait.flow.check import Check
 from plait.flow.graph import Graph
 from plait.flow.node import Node, setting
 from plait.flow.ports import OutPort
-from plait.models.settings import SECRET_REFERENCE
+from plait.support.credentials import SECRET_REFERENCE
 from plait.support.errors import Refused
 from plait.support.timezones import find_zone
 

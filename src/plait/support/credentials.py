@@ -1,5 +1,9 @@
-"""Saved secrets: in the system's keyring, or else in a file that only this user can read."""
+"""Saved secrets: in the system's keyring, or else in a file that only this user can read.
 
+A setting names a secret as `credential:NAME`, or as `env:NAME` for one in a variable.
+"""
+
+import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -17,6 +21,8 @@ from plait.support.secrets import protect
 
 MAX_SECRET_LENGTH = 16_384
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+# Names are short, and a variable's has no dash, so that a key pasted here is not taken for one.
+SECRET_REFERENCE = re.compile(r"(env(?=: *\w{1,64}$)|credential(?=: *.{1,32}$)): *([\w.-]+)")
 
 _FILE = "credentials.json"
 _NAME = re.compile(r"\w[\w.-]{0,31}", re.ASCII)
@@ -55,6 +61,25 @@ def read_secret(name: str) -> str | None:
         return None
     secret = _from_keyring(name, saved.keyring_id) if saved.keyring_id else saved.secret
     return secret and _protect_with_parts(secret)
+
+
+def look_up(reference: str) -> str:
+    """The secret that `env:NAME` or `credential:NAME` stands for. Other text stands for itself."""
+    if not (found := SECRET_REFERENCE.fullmatch(reference)):
+        return reference
+    source, name = found.groups()
+    if source == "credential":
+        if secret := read_secret(name):
+            return secret
+        remedy = f"Save it with `plait credentials set {name}`."
+        raise Refused(Problem(f"There is no credential '{name}'.", remedy))
+    if not (secret := os.environ.get(name, "").strip()):
+        raise Refused(Problem(f"The variable {name} is not set.", "Set it to the key."))
+    if not secret.isprintable():
+        remedy = "Set it to the key alone."
+        raise Refused(Problem(f"The variable {name} is not one line of text.", remedy))
+    protect(secret.rpartition(" ")[2])
+    return protect(secret)
 
 
 def save_credential(

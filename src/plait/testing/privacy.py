@@ -6,9 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plait.models.keys import look_up
 from plait.models.settings import read_settings
-from plait.support.credentials import list_credentials, read_secret
+from plait.support.credentials import list_credentials, look_up, read_secret
 from plait.support.errors import Refused
 from plait.support.home import home
 from plait.support.secrets import protect, redact

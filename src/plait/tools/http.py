@@ -10,10 +10,9 @@ from plait.engine import Context, Options, Tool, ToolOutput
 from plait.engine.data import as_text
 from plait.flow.check import Check
 from plait.flow.node import setting
-from plait.models.keys import look_up
 from plait.models.messages import Json
 from plait.models.providers import is_loopback
-from plait.support.credentials import HEADER_NAME, Credential, list_credentials
+from plait.support.credentials import HEADER_NAME, Credential, list_credentials, look_up
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 from plait.tools.base import action
 from plait.tools.guarded.addresses import is_on, web_address

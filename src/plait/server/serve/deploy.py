@@ -6,9 +6,8 @@ from plait.api.launch import Report, examine
 from plait.api.options import RunOptions
 from plait.flow.bundle import Bundle
 from plait.flow.check import Check
-from plait.models.keys import look_up
-from plait.models.settings import SECRET_REFERENCE
 from plait.nodes.start import start_of
+from plait.support.credentials import SECRET_REFERENCE, look_up
 from plait.support.errors import Problem, Refused
 
 _SHORTEST_SECRET_BYTES = 16

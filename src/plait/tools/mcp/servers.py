@@ -10,9 +10,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, structs
 
-from plait.models.keys import look_up
 from plait.models.messages import Json
-from plait.models.settings import SECRET_REFERENCE
+from plait.support.credentials import SECRET_REFERENCE, look_up
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.home import home
 from plait.support.secrets import protect

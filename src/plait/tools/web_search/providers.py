@@ -9,8 +9,7 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from plait.models.keys import look_up
-from plait.support.credentials import list_credentials
+from plait.support.credentials import list_credentials, look_up
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 from plait.support.settings import Search
 from plait.support.threads import in_thread

@@ -14,6 +14,7 @@ from starlette import routing
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 
+from plait.server.responses import frame, json_response
 from plait.support.errors import PlaitError, Problem, Refused
 from plait.support.secrets import redact
 
@@ -93,7 +94,7 @@ class Routes(list[Route]):
 
 def failure(status: int, *problems: Problem) -> Response:
     message = "\n".join(f"{each.message} {each.remedy}".rstrip() for each in problems)
-    return _json(Failure(message, list(problems)), status)
+    return json_response(Failure(message, list(problems)), status)
 
 
 async def _respond(route: Route, service: object, request: Request) -> Response:
@@ -102,7 +103,7 @@ async def _respond(route: Route, service: object, request: Request) -> Response:
         if route.streams:
             return StreamingResponse(_frames(call()), media_type="text/event-stream")
         is_async = inspect.iscoroutinefunction(route.handler)
-        return _json(await (call() if is_async else asyncio.to_thread(call)))
+        return json_response(await (call() if is_async else asyncio.to_thread(call)))
     except Refused as refusal:
         return failure(_STATUSES.get(type(refusal), 422), *refusal.problems)
     except (PlaitError, OSError) as error:
@@ -131,8 +132,4 @@ async def _read_body(request: Request) -> bytearray:
 async def _frames(messages: AsyncGenerator[Any, None]) -> AsyncIterator[bytes]:
     async with aclosing(messages):
         async for message in messages:
-            yield b"data: %b\n\n" % msgspec.json.encode(message)
-
-
-def _json(content: Any, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(content), status, media_type="application/json")
+            yield frame(message)

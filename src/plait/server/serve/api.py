@@ -12,12 +12,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from plait.server.endpoints import Route, Routes
+from plait.server.responses import json_response
 from plait.server.serve.callers import Caller
-from plait.server.serve.errors import Rejected, reject, rejection
+from plait.server.serve.errors import Rejected, malformed, rejection
 from plait.server.serve.public import Told
 from plait.server.serve.service import Service
-from plait.server.serve.transport import EventStream, json_response, read_body
-from plait.support.errors import Problem, shorten
+from plait.server.serve.transport import EventStream, read_body
+from plait.support.errors import Problem
 
 Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
@@ -77,8 +78,7 @@ def _read_params(route: Route, request: Request, body: bytes) -> Any:
     try:
         return route.decode(request, body)
     except (ValueError, RecursionError) as error:
-        cause = f"The request is malformed: {shorten(str(error), 200)}."
-        raise reject(400, "malformed", cause, "GET /openapi.json describes it.") from None
+        raise malformed(error, "GET /openapi.json describes it.") from None
 
 
 async def _frames(events: AsyncGenerator[Told, None]) -> AsyncGenerator[bytes, None]:

@@ -11,12 +11,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plait.server.front_end import FOR_EVER
+from plait.server.responses import json_response
 from plait.server.serve import account_routes, openapi, page, protocols, run_routes, webhooks
 from plait.server.serve.api import bind, error_response, guarded
 from plait.server.serve.errors import reject
 from plait.server.serve.logs import calling, log
 from plait.server.serve.service import Service
-from plait.server.serve.transport import json_response
 from plait.store.database import database
 from plait.support.errors import shorten
 

@@ -4,7 +4,7 @@ import math
 
 from plait.server.serve.logs import log, log_fault
 from plait.store.database import StoreError
-from plait.support.errors import PlaitError, Problem, Refused
+from plait.support.errors import PlaitError, Problem, Refused, shorten
 
 
 class Rejected(Refused):
@@ -22,6 +22,11 @@ class Rejected(Refused):
 
 def reject(status: int, code: str, message: str, remedy: str = "", wait: float = 0) -> Rejected:
     return Rejected(status, code, Problem(message, remedy), wait=wait)
+
+
+def malformed(error: Exception, remedy: str = "") -> Rejected:
+    cause = f"The request is malformed: {shorten(str(error), 200)}."
+    return reject(400, "malformed", cause, remedy)
 
 
 def rejection(error: Exception) -> Rejected:

@@ -1,11 +1,10 @@
 """Reading from and writing to a caller, who may be slow, or gone."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -37,12 +36,6 @@ async def read_body(request: Request, caller: Caller) -> bytes:
 
 def _too_large(limit: int) -> Rejected:
     return reject(413, "too_large", f"The request is over {limit:,} bytes.", "Send less at once.")
-
-
-def json_response(
-    content: Any, status: int = 200, headers: Mapping[str, str] | None = None
-) -> Response:
-    return Response(msgspec.json.encode(content), status, headers, "application/json")
 
 
 async def while_connected(request: Request, work: Awaitable[T]) -> T:

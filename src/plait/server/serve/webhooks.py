@@ -10,11 +10,12 @@ from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import Response
 
+from plait.server.responses import json_response
 from plait.server.serve.callers import TRIGGER
 from plait.server.serve.deploy import signing_key
 from plait.server.serve.errors import reject
 from plait.server.serve.service import Order, Service
-from plait.server.serve.transport import json_response, read_body
+from plait.server.serve.transport import read_body
 
 PATH = "/hooks/{flow}"
 HEADERS = {

@@ -3,16 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from starlette.requests import Request
 
 from plait.server.serve.callers import Caller
-from plait.server.serve.errors import reject
+from plait.server.serve.errors import malformed
 from plait.server.serve.service import Service
 from plait.server.serve.transport import read_body
-from plait.support.errors import shorten
 
 T = TypeVar("T")
 
@@ -22,12 +21,7 @@ async def read_json(request: Request, caller: Caller, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(body, type=kind)
     except (ValueError, RecursionError) as error:
-        cause = f"The request is malformed: {shorten(str(error), 200)}."
-        raise reject(400, "malformed", cause) from None
-
-
-def frame(content: Any) -> bytes:
-    return b"data: %b\n\n" % msgspec.json.encode(content)
+        raise malformed(error) from None
 
 
 @asynccontextmanager

@@ -9,12 +9,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from plait.models.messages import Json
+from plait.server.responses import frame
 from plait.server.serve.api import guarded
 from plait.server.serve.callers import Caller
 from plait.server.serve.errors import rejection
 from plait.server.serve.protocols.ag_ui.input import RunInput
 from plait.server.serve.protocols.ag_ui.interrupts import Pause, interrupts, pause_of, resolve
-from plait.server.serve.protocols.shared import attending, frame, read_json
+from plait.server.serve.protocols.shared import attending, read_json
 from plait.server.serve.public import Ended, Reset, RunView, Text
 from plait.server.serve.service import Service
 from plait.server.serve.transport import EventStream

@@ -6,9 +6,10 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
+from plait.server.responses import json_response
 from plait.server.serve.errors import rejection
 from plait.server.serve.service import Service
-from plait.server.serve.transport import json_response, read_body
+from plait.server.serve.transport import read_body
 from plait.support.threads import in_thread
 
 _TOOLS = f"{__name__}.tools"

@@ -9,6 +9,7 @@ from starlette.routing import Route
 from plait.engine.credits import is_metered
 from plait.models.messages import Json
 from plait.models.providers import RELAY
+from plait.server.responses import json_response
 from plait.server.serve.callers import Caller
 from plait.server.serve.protocols.openai.errors import ChatError, as_chat_error, unknown_model
 from plait.server.serve.protocols.openai.flows import complete_with_flow
@@ -17,7 +18,6 @@ from plait.server.serve.protocols.openai.request import ChatRequest
 from plait.server.serve.protocols.shared import read_json
 from plait.server.serve.relay.lending import lent_models
 from plait.server.serve.service import Service
-from plait.server.serve.transport import json_response
 
 _Handler = Callable[[Service, Caller, Request], Awaitable[Response]]
 

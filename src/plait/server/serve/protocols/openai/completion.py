@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from plait.models.messages import Json, Usage
+from plait.server.responses import frame, json_response
 from plait.server.serve.protocols.openai.errors import as_chat_error
 from plait.server.serve.protocols.openai.request import ChatRequest
-from plait.server.serve.protocols.shared import frame
-from plait.server.serve.transport import EventStream, json_response, while_connected
+from plait.server.serve.transport import EventStream, while_connected
 
 # Well under the minute after which proxies usually drop a silent connection.
 _LONGEST_SILENCE_SECONDS = 15

@@ -5,9 +5,8 @@ from typing import Any
 
 from starlette.responses import Response
 
+from plait.server.responses import frame, json_response
 from plait.server.serve.errors import rejection
-from plait.server.serve.protocols.shared import frame
-from plait.server.serve.transport import json_response
 from plait.support.errors import shorten
 
 _TYPES = {

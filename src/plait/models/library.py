@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from plait.models.catalogue import Catalogue, save_catalogue, saved_catalogue
 from plait.models.messages import Message, Request, Text, Usage
-from plait.models.model import Model, ModelError, OnProgress
+from plait.models.model import Model, ModelError
 from plait.models.names import default_model_name, find_model, open_model
 from plait.models.prices import ListedPrices
 from plait.models.providers import RELAY, Provider
@@ -15,6 +15,7 @@ from plait.models.relay import SIGNED_OUT, known_providers, lent_names, signed_i
 from plait.models.remote import RemoteModel
 from plait.models.settings import Price, Settings, read_settings
 from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
+from plait.support.progress import OnProgress, unreported
 from plait.support.threads import in_thread
 
 _TRIAL_TOKENS = 1024
@@ -111,7 +112,7 @@ async def list_models(provider: str | None = None, *, refresh: bool = False) -> 
     return Listing(sorted(rows, key=lambda row: not row.is_starred), notices)
 
 
-async def try_model(name: str | None, on_progress: OnProgress = lambda *_: None) -> Trial:
+async def try_model(name: str | None, on_progress: OnProgress = unreported) -> Trial:
     """Make one small, real call."""
     name = name or default_model_name()
     question = Message("user", (Text("Say hello in three words."),))

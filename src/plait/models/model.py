@@ -6,11 +6,10 @@ from typing import Literal
 
 from plait.models.messages import Reply, Request
 from plait.support.errors import PlaitError
+from plait.support.progress import OnProgress
 
 DeltaKind = Literal["message", "reasoning"]
 OnDelta = Callable[[DeltaKind, str], None]
-OnProgress = Callable[[str, int, int | None], None]
-"""Called with a label, the amount done, and the total if it is known."""
 
 ErrorKind = Literal[
     "unavailable",

@@ -10,13 +10,14 @@ import msgspec
 from plait.models.echoes import EchoFilter
 from plait.models.failures import RELAY_REMEDIES, Failure
 from plait.models.messages import Reply, Request
-from plait.models.model import DeltaKind, Model, OnDelta, OnProgress
+from plait.models.model import DeltaKind, Model, OnDelta
 from plait.models.prices import FlatPrices, ListedPrices, Prices, listed_prices
 from plait.models.protocols import load_protocol
 from plait.models.providers import RELAY, Provider, provider_at
 from plait.models.settings import ModelEntry, Price
 from plait.models.think_tags import ThinkTags
 from plait.support.lifetime import shared
+from plait.support.progress import OnProgress
 from plait.support.secrets import protect, redact
 from plait.support.threads import in_thread
 

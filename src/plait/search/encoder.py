@@ -17,7 +17,7 @@ from tokenizers import Tokenizer, Truncation
 from tqdm import tqdm
 
 from plait.search.vectors import pack
-from plait.search.working import OnProgress
+from plait.support.progress import OnProgress
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Stored vectors are comparable only with others from the very same weights.

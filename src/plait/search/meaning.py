@@ -7,8 +7,9 @@ from importlib.util import find_spec
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from plait.search.working import OnProgress, reporting, unreported
+from plait.search.working import reporting
 from plait.support.errors import describe, shorten
+from plait.support.progress import OnProgress, unreported
 from plait.support.threads import in_thread
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from math import log
 
 from plait.search.meaning import embed
 from plait.search.words import is_mostly_latin, query_terms, terms
-from plait.search.working import OnProgress, unreported
+from plait.support.progress import OnProgress, unreported
 from plait.support.threads import in_thread
 
 _SATURATION, _LENGTH_WEIGHT = 0.5, 0.5  # BM25's k1 and b.

@@ -5,15 +5,10 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from plait.support.progress import OnProgress
 from plait.support.threads import in_thread
 
 T = TypeVar("T")
-OnProgress = Callable[[str, int, int | None], None]
-"""Is given a label, the amount done, and the total if it is known."""
-
-
-def unreported(label: str, done: int, total: int | None) -> None:
-    """The `OnProgress` for work that nobody watches."""
 
 
 async def reporting(work: Callable[[OnProgress], T], on_progress: OnProgress) -> T:

@@ -9,9 +9,10 @@ from filelock import FileLock, Timeout
 from huggingface_hub import constants
 
 from plait.models.local.names import Weights, candidates
-from plait.models.model import ModelError, OnProgress
+from plait.models.model import ModelError
 from plait.support.errors import suggest
 from plait.support.files import write_atomically
+from plait.support.progress import OnProgress
 
 if TYPE_CHECKING:
     from plait.models.local.hub import Repository

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from plait.models.local.hub import Repository
 from plait.models.local.names import Weights
 from plait.models.messages import Json
-from plait.models.model import ModelError, OnProgress
+from plait.models.model import ModelError
+from plait.support.progress import OnProgress, unreported
 
 _FILE_TYPES = {"Q8_0": gguf.LlamaFileType.MOSTLY_Q8_0, "F16": gguf.LlamaFileType.MOSTLY_F16}
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
@@ -41,7 +42,7 @@ def download_and_convert(
     if weights.quant not in _FILE_TYPES:
         raise _refusal(weights, f"it converts only to {' or '.join(_FILE_TYPES)}")
     descriptions = [file for file in _DESCRIPTIONS if file in repository.files]
-    repository.download(descriptions, source, lambda *progress: None)
+    repository.download(descriptions, source, unreported)
     config = json.loads((source / "config.json").read_bytes())
 
     writer = gguf.GGUFWriter(target, "llama")

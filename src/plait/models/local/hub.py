@@ -20,7 +20,8 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from plait.models.model import ModelError, OnProgress
+from plait.models.model import ModelError
+from plait.support.progress import OnProgress
 
 _ANSWER_SECONDS = 30
 _RECONNECT_SECONDS = 0.5

@@ -10,11 +10,12 @@ from plait.models.local.names import candidates
 from plait.models.local.process import Worker
 from plait.models.local.reports import CONTEXT, MAX_OUTPUT, Job
 from plait.models.messages import Reply, Request
-from plait.models.model import Model, ModelError, OnDelta, OnProgress
+from plait.models.model import Model, ModelError, OnDelta
 from plait.models.remote import RemoteModel
 from plait.models.settings import ModelEntry, Price
 from plait.support.errors import Refused
 from plait.support.extras import missing_extra
+from plait.support.progress import OnProgress, unreported
 
 _EXTRA_MODULES = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
 _SECONDS_TO_NOTICE_DEATH = 0.2
@@ -54,7 +55,7 @@ class LocalModel(Model):
 
     async def stream(self, request: Request, on_delta: OnDelta) -> Reply:
         worker = self._worker()
-        ready = await worker.ready(lambda *progress: None)
+        ready = await worker.ready(unreported)
         entry = ModelEntry(
             base_url=ready.url,
             model_id=ready.weights,

@@ -13,7 +13,8 @@ from typing import IO
 import msgspec
 
 from plait.models.local.reports import Failed, Job, Progress, Ready, Report
-from plait.models.model import ModelError, OnProgress
+from plait.models.model import ModelError
+from plait.support.progress import OnProgress
 
 _POLL_SECONDS = 0.02
 _LOG_LINES_SHOWN = 4

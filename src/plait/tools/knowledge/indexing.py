@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from plait.search import embed
-from plait.search.working import OnProgress
+from plait.support.progress import OnProgress
 from plait.support.threads import in_thread
 from plait.tools.knowledge.documents import Listing, list_documents
 from plait.tools.knowledge.index import Contents, Index

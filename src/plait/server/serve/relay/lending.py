@@ -19,6 +19,7 @@ from plait.store.accounts import Account
 from plait.store.database import database
 from plait.store.ledger import settle_abandoned
 from plait.support.errors import Refused
+from plait.support.progress import unreported
 
 _under_way: Counter[str] = Counter()
 
@@ -41,7 +42,7 @@ async def lent_model(name: str, settings: Settings | None = None) -> RemoteModel
     except Refused as refusal:
         _warn_once(name, str(refusal))
         return None
-    await model.prepare(lambda *progress: None)
+    await model.prepare(unreported)
     if isinstance(model, RemoteModel) and model.prices:
         return model
     _warn_once(name, "Its price is unknown. Give it a 'price' in models.yaml.")

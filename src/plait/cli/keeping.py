@@ -1,7 +1,5 @@
 """What the commands about a flow's sessions, memories and revisions share."""
 
-import time
-
 import click
 
 flow = click.argument("flow")
@@ -17,7 +15,3 @@ class ListedByDefault(click.Group):
         if args and args[0] not in (*self.commands, *ctx.help_option_names):
             args = ["list", *args]
         return super().parse_args(ctx, args)
-
-
-def when(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from typing import Any
 
 import click
@@ -17,6 +18,10 @@ _MOST_PROBLEMS = 100
 def inert(text: str) -> str:
     """`text` with its escape sequences and direction overrides made visible and harmless."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def show_text(text: str) -> None:

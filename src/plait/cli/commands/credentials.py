@@ -2,6 +2,7 @@
 
 import click
 
+from plait.cli import flags
 from plait.cli.secret import read_secret_input
 from plait.cli.text import show_json, show_text
 from plait.support.credentials import list_credentials, remove_credential, save_credential
@@ -32,7 +33,7 @@ def set_(context: click.Context, name: str, host: str | None, header: str | None
 
 
 @credentials.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@flags.as_json
 def list_(as_json: bool) -> None:
     """List the names of saved secrets."""
     saved = list_credentials()

@@ -1,7 +1,7 @@
 import click
 
 from plait.cli import flags, keeping
-from plait.cli.text import inert, show_json
+from plait.cli.text import inert, show_json, when
 
 
 @click.group(cls=keeping.ListedByDefault)
@@ -22,7 +22,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
     if as_json:
         return show_json(found)
     for each in found:
-        facts = dim(each.node, f"importance {each.importance}", keeping.when(each.saved))
+        facts = dim(each.node, f"importance {each.importance}", when(each.saved))
         click.echo(f"{each.id}  {inert(' '.join(each.text.split()))}  {facts}")
     if not found:
         click.echo("No memories yet. An agent saves them with the `memory` tool.", err=True)

@@ -5,17 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from plait.cli import flags
 from plait.cli.text import inert, show_json, show_problems, show_text
 from plait.support.errors import Problem, shorten
 
 if TYPE_CHECKING:
     from plait.models.library import ModelRow
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
 
 @click.group(invoke_without_command=True)
-@_json_option
+@flags.as_json
 @click.pass_context
 def models(context: click.Context, as_json: bool) -> None:
     """List, add, star and test models, and choose the default."""
@@ -26,7 +25,7 @@ def models(context: click.Context, as_json: bool) -> None:
 @models.command("list")
 @click.argument("provider", required=False)
 @click.option("--refresh", is_flag=True, help="Ask the providers again, even if asked today.")
-@_json_option
+@flags.as_json
 def list_(provider: str | None, refresh: bool, as_json: bool) -> None:
     """List your models and those of connected providers, or one PROVIDER's."""
     import asyncio
@@ -43,7 +42,7 @@ def list_(provider: str | None, refresh: bool, as_json: bool) -> None:
 
 
 @models.command()
-@_json_option
+@flags.as_json
 def providers(as_json: bool) -> None:
     """List the providers, and which are connected."""
     from plait.models.library import list_providers
@@ -126,7 +125,7 @@ def default(name: str | None) -> None:
 
 @models.command()
 @click.argument("name", required=False)
-@_json_option
+@flags.as_json
 def test(name: str | None, as_json: bool) -> None:
     """Make one small, real call to a model, or to the default."""
     import asyncio

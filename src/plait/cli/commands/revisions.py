@@ -1,7 +1,7 @@
 import click
 
 from plait.cli import flags, keeping
-from plait.cli.text import inert, show_json
+from plait.cli.text import inert, show_json, when
 
 
 @click.group(cls=keeping.ListedByDefault)
@@ -23,7 +23,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
         return show_json(found)
     for each in found:
         title = f"{each.node} {each.number}{' (in force)' if each.active else ''}"
-        facts = dim(keeping.when(each.saved), f"run {each.run}")
+        facts = dim(when(each.saved), f"run {each.run}")
         click.echo(f"{click.style(title, bold=True)}  {facts}\n{inert(each.text)}\n")
     if not found:
         click.echo("No revisions yet. An agent makes them with the `self_prompt` tool.", err=True)

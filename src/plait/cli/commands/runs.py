@@ -4,7 +4,7 @@ import time
 import click
 
 from plait.cli import flags
-from plait.cli.text import show_json
+from plait.cli.text import show_json, when
 
 _SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 
@@ -27,10 +27,10 @@ def runs(ctx: click.Context, as_json: bool, limit: int | None) -> None:
         show_json(found)
         return
     for run in found:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
+        start = when(run.started)
         usage = spent(Usage(run.input_tokens, run.output_tokens, run.cost_usd))
         what = f"{brief(run.name, 20):20}  {brief(run.message, 36):36}"
-        click.echo(f"{run.run}  {mark(run.status)} {run.status:11} {when}  {what}  {dim(*usage)}")
+        click.echo(f"{run.run}  {mark(run.status)} {run.status:11} {start}  {what}  {dim(*usage)}")
     if not found:
         click.echo("No runs yet. Start one with `plait run FLOW`.")
 

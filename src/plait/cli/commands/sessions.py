@@ -1,7 +1,7 @@
 import click
 
 from plait.cli import flags, keeping
-from plait.cli.text import inert, show_json
+from plait.cli.text import inert, show_json, when
 
 
 @click.group(cls=keeping.ListedByDefault)
@@ -22,7 +22,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
         return show_json(found)
     for each in found:
         turns = f"{each.turns:>5,} turn{'s' if each.turns > 1 else ' '}"
-        click.echo(f"{keeping.when(each.updated)}  {turns}  {inert(each.session)}")
+        click.echo(f"{when(each.updated)}  {turns}  {inert(each.session)}")
     if not found:
         click.echo("No sessions yet. Start one with `plait chat FLOW`.", err=True)
     return None
@@ -44,9 +44,7 @@ def show(flow: str, session: str, last: int, account: str, as_json: bool) -> Non
     if as_json:
         return show_json(turns)
     for turn in turns:
-        click.echo(
-            dim(keeping.when(turn.at), turn.node, f"run {turn.run}", *map(brief, turn.files))
-        )
+        click.echo(dim(when(turn.at), turn.node, f"run {turn.run}", *map(brief, turn.files)))
         click.secho(f"› {inert(turn.input)}", bold=True)
         for use in turn.tools:
             click.echo(dim(f"  {brief(use.tool)}({brief(use.arguments)}) → {brief(use.result)}"))

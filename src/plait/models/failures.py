@@ -111,6 +111,11 @@ def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failu
     return Failure(_kind(status, text), detail, wait=_wait(headers, text))
 
 
+def from_stop_reason(reason: str | None) -> Failure:
+    """The provider ended a reply for a reason that leaves it unfinished."""
+    return Failure("unavailable", f"it stopped in mid-reply ({reason})")
+
+
 def from_stream(error: Any) -> Failure:
     """An error that arrived inside a successful response."""
     text = msgspec.json.encode(error).decode()

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from plait.models.failures import Failure, from_stream
+from plait.models.failures import from_stop_reason, from_stream
 from plait.models.messages import Json, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft
 
@@ -108,7 +108,7 @@ class StreamDecoder(Decoder):
                 explanation = (change.stop_details or {}).get("explanation")
                 self.refusal = str(explanation or "it declined the request")
             case "pause_turn" | "schema_enforcement_failed":
-                raise Failure("unavailable", f"it stopped in mid-reply ({change.stop_reason})")
+                raise from_stop_reason(change.stop_reason)
         self.is_finished = True
 
     def _count(self, usage: _Usage | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Raw, Struct
 
-from plait.models.failures import Failure, from_stream
+from plait.models.failures import Failure, from_stop_reason, from_stream
 from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft
 
@@ -123,7 +123,7 @@ class StreamDecoder(Decoder):
         elif reason == "FINISH_REASON_UNSPECIFIED":
             return
         elif reason != "STOP":
-            raise Failure("unavailable", f"it stopped in mid-reply ({reason})")
+            raise from_stop_reason(reason)
         self.is_finished = True
 
 

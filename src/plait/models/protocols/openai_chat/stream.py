@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from plait.models.failures import Failure, from_stream
+from plait.models.failures import Failure, from_stop_reason, from_stream
 from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
 
@@ -182,7 +182,7 @@ class StreamDecoder(Decoder):
             case reason if reason in _BROKEN_OFF:
                 if choice.error:
                     raise from_stream(choice.error)
-                raise Failure("unavailable", f"it stopped in mid-reply ({reason})")
+                raise from_stop_reason(reason)
         self.is_finished = True
 
     def _count(self, usage: _Usage) -> None:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from plait.models.failures import Failure, from_stream
+from plait.models.failures import from_stop_reason, from_stream
 from plait.models.messages import Json, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
 
@@ -135,5 +135,5 @@ class StreamDecoder(Decoder):
                 case "content_filter":
                     self.refusal = self.refusal or "a content filter stopped the reply"
                 case reason:
-                    raise Failure("unavailable", f"it stopped in mid-reply ({reason})")
+                    raise from_stop_reason(reason)
         self.is_finished = self.has_ended = True

@@ -1,4 +1,5 @@
 import os
+import signal
 import textwrap
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from tests.kit.scripted import ScriptedModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)

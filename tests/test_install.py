@@ -59,10 +59,11 @@ def test_a_wheel_holds_the_studio_and_runs(clone, model):
 
 
 def test_a_git_url_installs_without_npm_and_says_what_the_studio_lacks(clone, model, tmp_path):
-    only_git = tmp_path / "bin"
-    only_git.mkdir()
-    (only_git / "git").symlink_to(program("git"))
-    install_and_run(f"git+{clone.as_uri()}", model, env=os.environ | {"PATH": str(only_git)})
+    without_npm = tmp_path / "bin"
+    without_npm.mkdir()
+    for name in ("git", "sed", "basename", "uname"):
+        (without_npm / name).symlink_to(program(name))
+    install_and_run(f"git+{clone.as_uri()}", model, env=os.environ | {"PATH": str(without_npm)})
     studio = subprocess.run(
         ["env/bin/plait", "studio", "--no-open"], capture_output=True, timeout=30
     )

@@ -139,7 +139,7 @@ def test_500_runs_survive_kills_pauses_and_restarts(serve, worker, model, home, 
 
     def progress():
         """Each fault waits for work to be under way, however slow the machine is."""
-        wanted = len(payments) + chance.randint(35, 55)
+        wanted = len(payments) + chance.randint(20, 40)
         eventually(lambda: len(payments) >= wanted, 90)
 
     model.respond = respond
@@ -147,8 +147,10 @@ def test_500_runs_survive_kills_pauses_and_restarts(serve, worker, model, home, 
     client = serve("--allow", "network", bot=PAYER).account("firm", credits=100, max_runs=500)
     started = []
     with ThreadPoolExecutor(1) as pool:
-        submitted = pool.map(submit, range(500))
-        for fault in ["crash", "kill", "pause", "restart", "kill", "pause"]:
+        submitted = {}
+        for batch, fault in enumerate(["crash", "kill", "pause", "restart", "kill", "pause"]):
+            # Each fault brings runs of its own, or the workers could finish before the last.
+            submitted |= {number: pool.submit(submit, number) for number in range(batch, 500, 6)}
             progress()
             victim = workers[chance.randrange(2)]
             if fault == "kill":
@@ -162,7 +164,7 @@ def test_500_runs_survive_kills_pauses_and_restarts(serve, worker, model, home, 
                 postgres.stop("immediate" if fault == "crash" else "fast")
                 postgres.start()
             started += workers
-        runs = list(submitted)
+        runs = [submitted[number].result() for number in range(500)]
 
     db = database()
     eventually(lambda: not db.execute("SELECT 1 FROM orders LIMIT 1"), 120)

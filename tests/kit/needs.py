@@ -13,6 +13,11 @@ def program(name):
     return shutil.which(name) or pytest.skip(f"needs the program {name}")
 
 
+def front_end():
+    if not (ROOT / "src/plait/server/static/index.html").exists():
+        pytest.skip("needs the studio's front end: npm --prefix studio run build")
+
+
 def shared(folder):
     """A folder of outside test data, kept beside the checkout."""
     path = ROOT.parent / "shared" / folder

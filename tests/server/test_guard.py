@@ -2,7 +2,7 @@ import json
 
 import psutil
 
-from plait.server.studio.app import ROUTES, is_built
+from plait.server.studio.app import ROUTES
 
 
 def test_every_route_needs_the_token(studio):
@@ -26,7 +26,7 @@ def test_the_page_has_a_policy_and_no_token(studio):
     text = page.read().decode()
     assert "script-src 'self';" in page.headers["Content-Security-Policy"]
     assert studio.token not in text
-    assert ("<script" if is_built() else "Install Node.js") in text
+    assert "<script" in text
 
 
 def test_bad_requests_are_told_what_is_wrong(studio):

@@ -1,8 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from plait.server.studio.app import is_built
-from tests.kit.needs import program
+from tests.kit.needs import front_end, program
 from tests.studio.driver import QUIET, Server, Studio
 
 PATIENCE_MS = 20_000
@@ -12,8 +11,7 @@ PATIENCE_MS = 20_000
 @pytest.fixture(scope="module")
 def browser():
     chromium = program("chromium")
-    if not is_built():
-        pytest.skip("needs the studio's front end: npm --prefix studio run build")
+    front_end()
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from plait.models.providers import Provider
-from plait.models.settings import Price, file_version
-from plait.support.files import write_atomically
+from plait.models.settings import Price
+from plait.support.files import file_version, write_atomically
 from plait.support.home import home, make_home
 
 _FRESH_SECONDS = 24 * 60 * 60

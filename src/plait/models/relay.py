@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from plait.models.catalogue import Offer, save_catalogue, saved_catalogue
 from plait.models.providers import PROVIDERS, RELAY, Provider, is_loopback
-from plait.models.settings import file_version, is_web_address
+from plait.models.settings import is_web_address
 from plait.support.credentials import check_secret, remove_credential, save_credential
 from plait.support.errors import Problem, Refused, shorten, suggest
-from plait.support.files import write_atomically
+from plait.support.files import file_version, write_atomically
 from plait.support.home import home
 
 SIGNED_OUT = Problem(

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from plait.support.credentials import HEADER_NAME, SECRET_REFERENCE
 from plait.support.errors import Problem, Refused, shorten
+from plait.support.files import file_version
 from plait.support.home import home
 from plait.support.yaml import Document, Key, conform, parse, read_text
 
@@ -84,15 +85,6 @@ def read_settings() -> Settings:
     """Raises `Refused` for problems outside the entries. The file is read only when it changes."""
     path = settings_path()
     return _read(path, file_version(path))
-
-
-def file_version(path: Path) -> tuple[int, ...] | None:
-    """Changes whenever the file does. None if there is no such file."""
-    try:
-        status = path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def parse_settings(text: str, file: str | None = None) -> Settings:

@@ -1,4 +1,4 @@
-"""Writes files so that a reader, or a crash, never sees half of one."""
+"""Files that other processes use too: writing them whole, and telling when they change."""
 
 import os
 import shutil
@@ -20,3 +20,12 @@ def write_atomically(path: Path, content: bytes, *, mode: int = 0o666) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def file_version(path: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does. None if there is no such file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

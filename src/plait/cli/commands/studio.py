@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from plait.cli.text import inert, show_problems
+from plait.cli.text import inert
 from plait.support.errors import Problem, Refused
 
 _USUAL_PORT = 7528
@@ -26,6 +26,8 @@ def studio(folder: Path, port: int | None, no_open: bool) -> None:
     from plait.server.guard import Keys
     from plait.server.studio.app import NOT_BUILT, is_built, serve
 
+    if not is_built():
+        raise Refused(NOT_BUILT)
     listener, keys = _listen(port), Keys()
     folder.mkdir(parents=True, exist_ok=True)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
@@ -33,9 +35,7 @@ def studio(folder: Path, port: int | None, no_open: bool) -> None:
     def announce() -> None:
         click.echo(inert(f"The studio for {folder.resolve()} is ready. Ctrl-C ends it."), err=True)
         click.echo(f"{address}#token={keys.token}")
-        if not is_built():
-            show_problems([NOT_BUILT])
-        elif not no_open:
+        if not no_open:
             # Other users of this machine can read the browser's command line.
             opened = f"{address}#code={keys.issue_code()}"
             threading.Thread(target=webbrowser.open, args=(opened,), daemon=True).start()

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from plait.api.options import RunOptions
 from plait.flow.bundle import SUFFIXES, Bundle, load_file
-from plait.models.settings import file_version
 from plait.nodes.start import Input, start_of
 from plait.server.serve.deploy import examine_for_serving
 from plait.server.serve.logs import log
 from plait.server.sniffing import looks_like_a_flow
 from plait.support.errors import Problem, Refused
+from plait.support.files import file_version
 from plait.support.home import home
 
 # Editors delete a file and write it again.

@@ -12,8 +12,8 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -58,10 +58,7 @@ def is_built() -> bool:
 
 def build_app(studio: Studio, keys: Keys) -> ASGIApp:
     routes: list[BaseRoute] = [*_STUDIO_ROUTES.bound_to(studio), *run_routes.bound_to(studio.runs)]
-    if is_built():
-        routes.append(Mount("/", StaticFiles(directory=FRONT_END, html=True)))
-    else:
-        routes.append(Route("/", PlainTextResponse(str(NOT_BUILT), 503)))
+    routes.append(Mount("/", StaticFiles(directory=FRONT_END, html=True)))
     return Guard(Starlette(routes=routes, exception_handlers={HTTPException: _unrouted}), keys)
 
 

@@ -14,7 +14,6 @@ from plait.flow.edits.apply import apply, clash
 from plait.flow.edits.draft import Draft
 from plait.flow.edits.operations import Operation
 from plait.flow.graph import Graph
-from plait.models.settings import file_version
 from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
 from plait.server.studio.history import History, trim
@@ -23,6 +22,7 @@ from plait.server.studio.view import FlowView, draw
 from plait.store.database import StoreError, database
 from plait.store.grants import carry_grants
 from plait.support.errors import Problem, Refused
+from plait.support.files import file_version
 from plait.support.home import home
 from plait.support.yaml import MAX_BYTES, read_text
 from plait.support.yaml.edit import rewrite, save_text

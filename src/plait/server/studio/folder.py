@@ -17,10 +17,10 @@ from plait.api.moving import move_flow
 from plait.flow.bundle import SUFFIXES
 from plait.flow.examples import copy_example, examples
 from plait.flow.file import FORMAT
-from plait.models.settings import file_version
 from plait.server.endpoints import Missing
 from plait.server.sniffing import looks_like_a_flow
 from plait.support.errors import Problem, Refused, shorten, suggest
+from plait.support.files import file_version
 from plait.support.home import home, make_home
 from plait.support.yaml import parse, read_text
 from plait.support.yaml.edit import rewrite, save_text, set_value

@@ -4,7 +4,7 @@ from typing import Any
 
 import yaml
 
-from plait.support.yaml.scalars import resolve
+from plait.support.yaml.scalars import needs_quotes
 
 _LONGEST_INLINE_LIST = 60
 
@@ -22,7 +22,7 @@ class _Dumper(yaml.SafeDumper):
             style = '"'
         elif "\n" in text:
             style = "|"
-        elif not isinstance(resolve(text), str):
+        elif needs_quotes(text):
             style = "'"
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 

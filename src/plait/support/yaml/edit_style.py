@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-from plait.support.yaml.scalars import resolve
+from plait.support.yaml.scalars import needs_quotes
 
 _WIDTH = 100
 _LONGEST_INLINE_LIST = 60
@@ -37,7 +37,7 @@ class Style:
         if quote == "'":
             return "'" + value.replace("'", "''") + "'"
         unsafe = _NOT_PLAIN.search(value) or (bracketed and _NOT_PLAIN_IN_BRACKETS.search(value))
-        return self.inline(value, '"') if unsafe or resolve(value) != value else value
+        return self.inline(value, '"') if unsafe or needs_quotes(value) else value
 
     def inline_entry(self, key: str | None, value: Any, quote: str = "") -> str:
         written = self.inline(value, quote)

@@ -15,6 +15,11 @@ _NUMBER = re.compile(
 )
 
 
+def needs_quotes(text: str) -> bool:
+    """Whether Plait, or another YAML 1.2 reader, would take this word for something else."""
+    return text in _WORDS or _NUMBER.fullmatch(text) is not None
+
+
 def resolve(plain: str) -> str | int | float | bool | None:
     if plain in _WORDS:
         return _WORDS[plain]

@@ -200,3 +200,11 @@ def test_a_message_with_a_file_is_run_and_an_earlier_run_repaints_the_canvas(stu
     steps = tab.drawer.get_by_label("Timeline").get_by_role("button")
     expect(steps).to_contain_text(["Ask", "Writer", "leg 1", "calculator", "leg 2"])
     expect(steps.nth(1).locator(".figure")).to_contain_text(["s", "30", "<$0.0001"])
+
+
+def test_a_question_that_was_already_waiting_opens_in_full_view(studio, write, cli):
+    steps = ", ".join(f"{name}: {{type: template}}" for name in "abc")
+    nodes = f"ask: {{type: input, message: Hi}}, {steps}, ok: {{type: approval}}"
+    flow = write(f"plait: 1\nnodes: {{{nodes}}}\nwires: [ask -> a -> b -> c -> ok]")
+    assert cli("run", flow).returncode == 4
+    expect(studio().button("Approve")).to_be_in_viewport(ratio=1)

@@ -18,7 +18,15 @@ export function attach(instance: typeof canvas) {
 }
 
 export const release = () => void (fitted = false);
-export const refit = () => void (fitted && canvas?.fitView(FIT));
+export const refit = () => void (fitted && canvas?.fitView(FIT).then(showQuestion));
+
+/** Fitting knows only the nodes, and can push a question that floats under one out of view. */
+function showQuestion() {
+  requestAnimationFrame(() => {
+    const question = document.querySelector(".react-flow__node-toolbar");
+    if (question) makeRoomFor(question);
+  });
+}
 
 export function fit() {
   fitted = true;

@@ -181,3 +181,10 @@ def test_every_type_in_the_palette_can_be_added(studio):
     assert [node["type"] for node in view["nodes"][1:]] == [add["type"] for add in adds]
     assert all(node["known"] for node in view["nodes"])
     assert not [each for each in view["errors"] if "no setting" in each["message"]]
+
+
+def test_a_change_that_is_sent_again_is_made_once(path, studio, view):
+    copy = {"op": "duplicate", "nodes": ["writer"]}
+    for _ in range(2):
+        after = studio.edit(view, copy, change="the-same-change")
+    assert len(after["nodes"]) == len(view["nodes"]) + 1

@@ -385,13 +385,15 @@ export interface EditMemoryParams {
 
 export interface EditParams {
   flow: string;
-  /** Made up by each browser tab, to tell its own changes from those of others. */
-  tab: string;
   /** The `version` that the person was looking at when they began this change. */
   base: string;
   operations: Operation[];
   /** Changes in a row with the same gesture, such as typing in one field, undo as one. */
   gesture?: string | null;
+  /** Made up by each browser tab, to tell its own changes from those of others. */
+  tab: string;
+  /** Made up for each change, so that one sent again after a lost reply is not made twice. */
+  change?: string | null;
 }
 
 export interface Edited {
@@ -1146,6 +1148,8 @@ export interface TabParams {
   flow: string;
   /** Made up by each browser tab, to tell its own changes from those of others. */
   tab: string;
+  /** Made up for each change, so that one sent again after a lost reply is not made twice. */
+  change?: string | null;
 }
 
 export interface TakeTool {
@@ -1164,12 +1168,14 @@ export interface Target {
 
 export interface TextParams {
   flow: string;
-  /** Made up by each browser tab, to tell its own changes from those of others. */
-  tab: string;
   /** The `version` that the person was looking at when they began this change. */
   base: string;
   text: string;
   gesture?: string | null;
+  /** Made up by each browser tab, to tell its own changes from those of others. */
+  tab: string;
+  /** Made up for each change, so that one sent again after a lost reply is not made twice. */
+  change?: string | null;
 }
 
 export interface ToolEnd {

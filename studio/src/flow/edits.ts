@@ -9,6 +9,7 @@ import { enqueue, TAB, useFlow } from "./store";
 interface Address {
   flow: string;
   tab: string;
+  change: string;
   base: string;
   gesture?: string;
 }
@@ -16,9 +17,16 @@ interface Address {
 function change(send: (to: Address) => Promise<Edited>, gesture?: Gesture): Promise<Edited> {
   if (!gesture) flushDrafts();
   const { path, view } = useFlow.getState();
+  const id = crypto.randomUUID();
   return enqueue(async () => {
     const base = gesture?.base ?? view?.version ?? "";
-    const edited = await send({ flow: path ?? "", tab: TAB, base, gesture: gesture?.id });
+    const edited = await send({
+      flow: path ?? "",
+      tab: TAB,
+      change: id,
+      base,
+      gesture: gesture?.id,
+    });
     if (gesture) gesture.base = edited.view.version;
     return edited;
   });
@@ -43,4 +51,4 @@ export const giveTool = (agent: string, tool: string) => edit({ op: "give_tool",
 export const takeTool = (agent: string, tool: string) => edit({ op: "take_tool", agent, tool });
 
 export const travel = (way: "undo" | "redo") =>
-  change(({ flow, tab }) => call(way, { flow, tab })).catch(complain);
+  change(({ flow, tab, change }) => call(way, { flow, tab, change })).catch(complain);

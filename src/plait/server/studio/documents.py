@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -48,6 +49,8 @@ class OpenFlow:
         self._bundle: Bundle | None = None
         self._view = FlowView(flow="", version="", text="", name="")
         self._stamps: dict[Path, object] = {}
+        self._made: deque[tuple[str, list[str]]] = deque(maxlen=100)
+        """The latest changes, each with the nodes that it created."""
 
     def view(self) -> FlowView:
         """The same object until the file, a sub-flow or the user's settings change."""
@@ -62,6 +65,16 @@ class OpenFlow:
             if self._bundle is None:
                 raise Refused(*view.errors)
             return self._bundle.graph
+
+    def once(self, change: str | None, make: Callable[[], Edited]) -> Edited:
+        with self._lock:
+            for earlier, created in self._made:
+                if earlier == change:
+                    return Edited(self.view(), created)
+            edited = make()
+            if change:
+                self._made.append((change, edited.created))
+            return edited
 
     def edit(self, tab: str, base: str, batch: Sequence[Operation], gesture: str | None) -> Edited:
         with self._lock:

@@ -74,9 +74,11 @@ class Discarded(Struct):
     kept_at: str
 
 
-class TabParams(FlowParams):
+class TabParams(FlowParams, kw_only=True):
     tab: Key
     """Made up by each browser tab, to tell its own changes from those of others."""
+    change: Key | None = None
+    """Made up for each change, so that one sent again after a lost reply is not made twice."""
 
 
 class _ChangeParams(TabParams):
@@ -176,23 +178,27 @@ def delete_flow(studio: Studio, params: FlowParams) -> Discarded:
 @routes.add("POST", "/api/flow/edit")
 def edit_flow(studio: Studio, params: EditParams) -> Edited:
     """Applies to the file as it is now, and saves. 409 if that would undo someone else's change."""
-    return studio.open(params.flow).edit(params.tab, params.base, params.operations, params.gesture)
+    flow, change = studio.open(params.flow), (params.tab, params.base, params.operations)
+    return flow.once(params.change, partial(flow.edit, *change, params.gesture))
 
 
 @routes.add("POST", "/api/flow/text")
 def save_text(studio: Studio, params: TextParams) -> Edited:
     """Replaces the whole text, even by one that does not parse. 409 unless `base` is current."""
-    return studio.open(params.flow).replace(params.tab, params.base, params.text, params.gesture)
+    flow, change = studio.open(params.flow), (params.tab, params.base, params.text)
+    return flow.once(params.change, partial(flow.replace, *change, params.gesture))
 
 
 @routes.add("POST", "/api/flow/undo")
 def undo(studio: Studio, params: TabParams) -> Edited:
-    return studio.open(params.flow).undo(params.tab)
+    flow = studio.open(params.flow)
+    return flow.once(params.change, partial(flow.undo, params.tab))
 
 
 @routes.add("POST", "/api/flow/redo")
 def redo(studio: Studio, params: TabParams) -> Edited:
-    return studio.open(params.flow).redo(params.tab)
+    flow = studio.open(params.flow)
+    return flow.once(params.change, partial(flow.redo, params.tab))
 
 
 @routes.add("POST", "/api/flow/copy")

@@ -67,4 +67,4 @@ def test_a_git_url_installs_without_npm_and_says_what_the_studio_lacks(clone, mo
     studio = subprocess.run(
         ["env/bin/plait", "studio", "--no-open"], capture_output=True, timeout=30
     )
-    assert studio.returncode != 0 and b"npm" in studio.stderr
+    assert studio.returncode != 0 and b"Install Node.js" in studio.stderr

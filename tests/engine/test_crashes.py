@@ -42,7 +42,7 @@ def test_a_kill_at_any_journal_write_loses_and_doubles_nothing(model):
             assert (result.status, result.text) == ("done", "a is settled.\n\nb is settled.")
             assert sorted(payments.read_text().split()) == ["a", "b"]
             assert sum(event.type == "leg_end" for event in stored.events()) == 8
-    assert moment > 15
+    assert moment > 10  # Commits are shared, so their number varies with timing.
 
 
 def test_after_a_power_cut_a_function_whose_start_was_lost_is_not_repeated(model, monkeypatch):

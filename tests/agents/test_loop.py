@@ -215,3 +215,9 @@ def test_generators_are_run_and_a_tools_own_cancellation_is_only_its_failure(mod
     model.script(together(call("numbers"), call("impatient")), "Done.")
     assert plait.agent(tools=[numbers, impatient]).run("Go").status == "done"
     assert model.requests[1].results[0] == "[0,1,2]" and "cancelled" in model.requests[1].results[1]
+
+
+def test_reasoning_with_no_answer_is_paid_for_and_asked_again(model):
+    model.script(say("<think>Hmm"), "Four.")
+    result = plait.agent().run("Go", budget=1)
+    assert (result.status, result.text, result.usage.input_tokens) == ("done", "Four.", 20)

@@ -117,7 +117,12 @@ class Caller:
         await self.model.prepare(self._on_progress)
         if self._ctx.run.journal.shared:
             await self._ctx.run.journal.confirm()
-        return counted(await self.model.stream(request, self._on_delta), self.model, self._sizer)
+        reply = await self.model.stream(request, self._on_delta)
+        if _only_reasons(reply) and request.messages[-1].role == "user":
+            error = ModelError(f"'{self.model.name}' reasoned, but gave no answer.", "unavailable")
+            error.billed = reply
+            raise error
+        return counted(reply, self.model, self._sizer)
 
     def _pay_for(self, number: int, refusal: Reply, seconds: float) -> None:
         self._ctx.charge(counted(refusal, self.model, self._sizer).usage)
@@ -141,6 +146,12 @@ class Caller:
             return error.retry_after if error.retry_after <= _LONGEST_WAIT_SECONDS else None
         ceiling = min(_FIRST_WAIT_SECONDS * 2.0 ** (tries - 1), _LONGEST_BACK_OFF_SECONDS)
         return ceiling * random.uniform(0.75, 1)
+
+
+def _only_reasons(reply: Reply) -> bool:
+    """After tool results, a model may rightly have nothing to add; after a question it may not."""
+    parts = reply.message.parts
+    return bool(parts) and not reply.cut_off and all(type(part) is Reasoning for part in parts)
 
 
 def _end_of(number: int, leg: Leg) -> LegEnd:

@@ -11,13 +11,13 @@ from agno.agent import Agent
 from agno.models.openai import OpenAIChat
 from agno.run.agent import RunContentEvent
 
-from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, calculator, main
+from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, main, tools
 
 
 @asynccontextmanager
 async def open_agent(model: str) -> AsyncIterator[Run]:
     chat = OpenAIChat(id=model, base_url=BASE_URL, api_key=API_KEY)
-    agent = Agent(model=chat, tools=[calculator], telemetry=False)
+    agent = Agent(model=chat, tools=tools(), telemetry=False)
 
     async def run() -> str:
         events = agent.arun(PROMPT, stream=True, session_id=uuid.uuid4().hex)

@@ -8,7 +8,7 @@ from typing import Any
 
 import aiohttp
 
-from bench.drivers.workloads import BASE_URL, PROMPT, TOOL_SCHEMA, Run, calculator, main
+from bench.drivers.workloads import BASE_URL, PROMPT, Run, calculator, main, tool_schemas
 
 Json = dict[str, Any]
 
@@ -37,12 +37,12 @@ async def answer(call: Json) -> Json:
 
 @asynccontextmanager
 async def open_agent(model: str) -> AsyncIterator[Run]:
-    connector = aiohttp.TCPConnector(limit=0)
+    connector, tools = aiohttp.TCPConnector(limit=0), tool_schemas()
     async with aiohttp.ClientSession(connector=connector, raise_for_status=True) as http:
 
         async def run() -> str:
             messages: list[Json] = [{"role": "user", "content": PROMPT}]
-            body = {"model": model, "messages": messages, "tools": [TOOL_SCHEMA], "stream": True}
+            body = {"model": model, "messages": messages, "tools": tools, "stream": True}
             while True:
                 async with http.post(f"{BASE_URL}/chat/completions", json=body) as response:
                     text, calls = await read_turn(response)

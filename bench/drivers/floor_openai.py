@@ -9,7 +9,7 @@ from typing import Any
 from openai import AsyncOpenAI, AsyncStream
 from openai.types.chat import ChatCompletionChunk
 
-from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, TOOL_SCHEMA, Run, calculator, main
+from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, calculator, main, tool_schemas
 
 Json = dict[str, Any]
 
@@ -36,13 +36,14 @@ async def answer(call: Json) -> Json:
 
 @asynccontextmanager
 async def open_agent(model: str) -> AsyncIterator[Run]:
+    tools = tool_schemas()
     async with AsyncOpenAI(base_url=BASE_URL, api_key=API_KEY) as client:
 
         async def run() -> str:
             messages: list[Any] = [{"role": "user", "content": PROMPT}]
             while True:
                 stream = await client.chat.completions.create(
-                    model=model, messages=messages, tools=[TOOL_SCHEMA], stream=True
+                    model=model, messages=messages, tools=tools, stream=True
                 )
                 text, calls = await read_turn(stream)
                 if not calls:

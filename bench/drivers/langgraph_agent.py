@@ -12,13 +12,13 @@ from langchain_core.messages import AIMessageChunk
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, calculator, main
+from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, main, tools
 
 
 @asynccontextmanager
 async def open_agent(model: str, saver: BaseCheckpointSaver | None = None) -> AsyncIterator[Run]:
     chat = ChatOpenAI(model=model, base_url=BASE_URL, api_key=API_KEY, stream_usage=True)
-    agent = create_agent(chat, [calculator], checkpointer=saver)
+    agent = create_agent(chat, tools(), checkpointer=saver)
 
     async def run() -> str:
         config = {"recursion_limit": 1000, "configurable": {"thread_id": uuid.uuid4().hex}}

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from agents import Agent, OpenAIChatCompletionsModel, Runner, function_tool, set_tracing_disabled
 from openai import AsyncOpenAI
 
-from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, calculator, main
+from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, main, tools
 
 
 @asynccontextmanager
@@ -17,7 +17,7 @@ async def open_agent(model: str) -> AsyncIterator[Run]:
     set_tracing_disabled(True)
     async with AsyncOpenAI(base_url=BASE_URL, api_key=API_KEY) as client:
         chat = OpenAIChatCompletionsModel(model, client)
-        agent = Agent(name="bench", model=chat, tools=[function_tool(calculator)])
+        agent = Agent(name="bench", model=chat, tools=[*map(function_tool, tools())])
 
         async def run() -> str:
             text: list[str] = []

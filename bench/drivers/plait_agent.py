@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager
 
 import plait
 from bench.drivers.plait_home import add_model
-from bench.drivers.workloads import PROMPT, Run, calculator, main
+from bench.drivers.workloads import PROMPT, Run, main, tools
 
 
 @asynccontextmanager
 async def open_agent(model: str) -> AsyncIterator[Run]:
-    flow = plait.agent(model=add_model(model), tools=[calculator], max_steps=1000)
+    flow = plait.agent(model=add_model(model), tools=tools(), max_steps=1000)
 
     async def run() -> str:
         return "".join([event.text async for event in flow.stream(PROMPT) if event.type == "delta"])

@@ -10,7 +10,7 @@ from pydantic_ai import Agent, PartDeltaEvent, PartStartEvent, TextPart, TextPar
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, calculator, main
+from bench.drivers.workloads import API_KEY, BASE_URL, PROMPT, Run, main, tools
 
 
 def text_of(event: object) -> str:
@@ -24,7 +24,7 @@ def text_of(event: object) -> str:
 @asynccontextmanager
 async def open_agent(model: str) -> AsyncIterator[Run]:
     provider = OpenAIProvider(base_url=BASE_URL, api_key=API_KEY)
-    agent = Agent(OpenAIChatModel(model, provider=provider), name="bench", tools=[calculator])
+    agent = Agent(OpenAIChatModel(model, provider=provider), name="bench", tools=tools())
 
     async def run() -> str:
         text: list[str] = []

@@ -18,6 +18,7 @@ _ROWS = {
     "cold_wall_s": ("Cold start to an answer, s", 2),
     "trickle_cpu_us": ("Each chunk that arrives alone, CPU µs", None),
     "large_cpu_ms": ("10 rounds with 100 KB results, CPU ms", None),
+    "tools_cpu_ms": ("Typical run with 100 tools, CPU ms", None),
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from plait.engine.data import as_text
 from plait.support.errors import PlaitError
+from plait.support.fences import unfenced
 from plait.support.jsontext import NotJson, read_json
 
 Split = Literal["auto", "json", "lines", "csv"]
@@ -33,9 +34,8 @@ def split_items(value: Any, split: Split) -> list[Any]:
 
 
 def _split(value: Any, split: Split) -> list[Any]:
-    text = body = as_text(value).removeprefix("\ufeff")
-    if text.lstrip().startswith("```") and text.rstrip().endswith("```"):
-        body = text.strip().partition("\n")[2].removesuffix("```")
+    text = as_text(value).removeprefix("\ufeff")
+    body = unfenced(text)
     if split == "csv":
         return _rows(body)
     if split != "lines":

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from plait.support.errors import PlaitError
+from plait.support.fences import fenced_blocks
 
 MISSING: Any = object()
 _MAX_DEPTH = 100
@@ -19,12 +20,9 @@ def read_json(text: str) -> Any:
     try:
         return decode(text.removeprefix("\ufeff"))
     except NotJson:
-        fenced = text.split("```")[1:-1:2]
-        # Backticks inside a string of the JSON look like more fences.
-        outermost = text.partition("```")[2].rpartition("```")[0]
-        for block in (*reversed(fenced[-20:]), outermost):
+        for block in fenced_blocks(text):
             try:
-                return decode(block[4:] if block[:4].lower() == "json" else block)
+                return decode(block)
             except NotJson:
                 continue
         raise

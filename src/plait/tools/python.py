@@ -3,11 +3,11 @@
 import sys
 
 from plait.engine import Context, ToolOutput
+from plait.support.fences import unfenced
 from plait.tools.base import action
 from plait.tools.project.nodes import CommandTool
 from plait.tools.project.paths import Project
 from plait.tools.project.sandbox import is_visible
-from plait.tools.wiring import unfenced
 
 
 class Python(CommandTool):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from plait.engine import Context, Subject, ToolOutput
 from plait.support.errors import PlaitError
+from plait.support.fences import unfenced
 from plait.tools.base import action
 from plait.tools.project.nodes import CommandTool
-from plait.tools.wiring import unfenced
 
 MAX_COMMAND_BYTES = 100_000  # Linux takes 128 KiB in one argument.
 

@@ -1,15 +1,11 @@
 """A tool as a step on a data wire: it takes another node's text, and its result is data."""
 
-import re
-
 from plait.engine import Context, Output, Tool
 from plait.engine.calls import MAX_RESULT_CHARACTERS, call_tool
 from plait.flow.check import Check
 from plait.flow.node import Node
 from plait.models.messages import Json
 from plait.support.errors import PlaitError
-
-_FENCED = re.compile(r"```\w*[ \t]*\r?\n(.*)\n```", re.DOTALL)
 
 
 def is_step(node: Node, ctx: Context) -> bool:
@@ -25,12 +21,6 @@ async def call_as_step(ctx: Context, tool: Tool, arguments: Json) -> Output:
             "that a step can pass on. Ask for less at a time."
         )
     return Output(output.text, attachments=output.attachments)
-
-
-def unfenced(code: str) -> str:
-    """Models tend to put code in a Markdown fence."""
-    fenced = _FENCED.fullmatch(code.strip())
-    return fenced[1] if fenced else code
 
 
 def as_value(text: str) -> str:

@@ -16,12 +16,13 @@ from plait.flow.node import setting
 from plait.models.messages import Json
 from plait.support.credentials import read_secret
 from plait.support.errors import PlaitError, Problem, Refused, shorten
+from plait.support.fences import unfenced
 from plait.tools.base import Action, ToolNode, action
 from plait.tools.readiness import reporting
 from plait.tools.sql.postgres import Postgres
 from plait.tools.sql.sqlite import Sqlite
 from plait.tools.sql.statement import MAX_CHARACTERS, Answer, Parameter, Statement
-from plait.tools.wiring import as_value, is_step, keep_to_steps, unfenced
+from plait.tools.wiring import as_value, is_step, keep_to_steps
 
 MAX_QUERY_LENGTH = 100_000
 _MOST_TABLES = 5_000

@@ -70,6 +70,11 @@ def keep_turn(ctx: Context, agent: "Agent", exchange: Sequence[Message], answer:
     kept.append(sessions.NewTurn(ctx.path, time.time(), turn))
 
 
+def mention_of_file(name: str) -> Text:
+    """What a model sees in place of a file that is not sent again."""
+    return Text(f"[The file {name} was attached here.]\n")
+
+
 async def _read(ctx: Context, agent: "Agent") -> list[Turn]:
     seat = seat_of(ctx)
     session = seat.session or ""
@@ -122,5 +127,5 @@ def _plain(message: Message) -> Message:
 
 def _fileless(part: Part) -> Part:
     if isinstance(part, Attachment):
-        return Text(f"[The file {part.name or part.media_type} was attached here.]\n")
+        return mention_of_file(part.name or part.media_type)
     return structs.replace(part, attachments=()) if isinstance(part, ToolResult) else part

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from plait.agents.history import mention_of_file
 from plait.models.messages import Json, Message, Part, Text, ToolCall, ToolResult
 
 
@@ -49,8 +50,9 @@ def messages_of(rows: list[Row], label: str = "") -> list[Message]:
             return "assistant", ToolCall(next(calls), row.call_to, row.arguments or "")
         if row.assistant is not None:
             return "assistant", Text(row.assistant)
-        mention = f"[The file {row.attachment} was attached here.]\n" if row.attachment else ""
-        return "user", Text(row.user or mention)
+        if row.attachment and not row.user:
+            return "user", mention_of_file(row.attachment)
+        return "user", Text(row.user or "")
 
     turns = groupby(map(read, rows), lambda pair: pair[0])
     return [Message(role, tuple(part for _, part in pairs)) for role, pairs in turns]

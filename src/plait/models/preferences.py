@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from filelock import FileLock
 from msgspec.structs import replace as replaced
 
 from plait.models.names import find_model
 from plait.models.settings import Settings, parse_settings, settings_path
+from plait.support.editing import editing
 from plait.support.errors import Problem, Refused, shorten, suggest
-from plait.support.home import make_home
-from plait.support.yaml import dump, read_text
-from plait.support.yaml.edit import rewrite, save_text
+from plait.support.yaml import dump
+from plait.support.yaml.edit import rewrite
 
 _NAME = re.compile(r"\w[\w.:-]{0,63}")
 
@@ -73,10 +72,8 @@ def _check_known(settings: Settings, name: str) -> None:
 def _editing() -> Iterator[tuple[Settings, dict[str, Any]]]:
     """The file as it is, and its data to change."""
     path = settings_path()
-    with FileLock(make_home() / "models.lock"):
-        text = read_text(path) if path.exists() else ""
-        settings = parse_settings(text, str(path))
+    with editing(path) as draft:
+        settings = parse_settings(draft.text, str(path))
         data = settings.document.data or {}
         yield settings, data
-        if (changed := rewrite(text, data, str(path))) != text:
-            save_text(path, changed)
+        draft.text = rewrite(draft.text, data, str(path))

@@ -15,8 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from plait.support.errors import Problem, Refused, shorten, suggest
-from plait.support.files import write_atomically
-from plait.support.home import home, make_home
+from plait.support.home import home
 from plait.support.secrets import protect
 
 MAX_SECRET_LENGTH = 16_384
@@ -158,16 +157,16 @@ def _read() -> dict[str, _Saved]:
 
 @contextmanager
 def _editing() -> Iterator[dict[str, _Saved]]:
-    from filelock import FileLock
+    from plait.support.editing import editing
 
-    path = make_home() / _FILE
-    with FileLock(path.with_suffix(".lock")):
+    path = home() / _FILE
+    with editing(path, private=True) as draft:
         before = _read()
         after = dict(before)
         yield after
         if path.exists():
             path.chmod(0o600)
-        write_atomically(path, msgspec.json.encode(after), mode=0o600)
+        draft.text = msgspec.json.encode(after).decode()
     for name, saved in before.items():
         if saved.keyring_id and after.get(name) != saved:
             _drop_from_keyring(saved.keyring_id)

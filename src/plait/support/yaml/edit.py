@@ -51,12 +51,12 @@ def rewrite(text: str, data: dict[str, Any], file: str | None = None) -> str:
     raise Refused(Problem(cause, "Make it in the file's text.", file=file))
 
 
-def save_text(path: Path, text: str) -> None:
+def save_text(path: Path, text: str, *, mode: int = 0o666) -> None:
     """The counterpart of `read_text`: atomic, and a byte-order mark stays if the file has one."""
     mark = b""
     with suppress(FileNotFoundError), path.open("rb") as file:
         mark = codecs.BOM_UTF8 if file.read(3) == codecs.BOM_UTF8 else b""
-    write_atomically(path, mark + text.removeprefix(_BOM).encode())
+    write_atomically(path, mark + text.removeprefix(_BOM).encode(), mode=mode)
 
 
 def copy_of(data: Any) -> Any:

@@ -10,9 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from plait.models.messages import Json
+from plait.support.editing import editing
 from plait.support.errors import PlaitError, Problem, Refused
-from plait.support.files import write_atomically
-from plait.support.home import make_home
 from plait.support.secrets import redact
 from plait.tools.mcp.listing import Listed, open_pool
 from plait.tools.mcp.servers import (
@@ -93,12 +92,9 @@ def _summary(name: str, entry: Any) -> ServerSummary:
 
 @contextmanager
 def _editing() -> Iterator[Json]:
-    from filelock import FileLock
-
-    with FileLock(make_home() / "mcp.lock"):
+    with editing(servers_path(), private=True) as draft:
         file = read_file()
         if file.has_comments:
             raise refusal("Saving would lose the file's comments.", "Edit it by hand.")
         yield file.entries
-        text = json.dumps(file.data, indent=2, ensure_ascii=False)
-        write_atomically(servers_path(), f"{text}\n".encode(), mode=0o600)
+        draft.text = json.dumps(file.data, indent=2, ensure_ascii=False) + "\n"

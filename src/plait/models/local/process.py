@@ -5,7 +5,6 @@ import atexit
 import contextlib
 import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from typing import IO
@@ -15,6 +14,7 @@ import msgspec
 from plait.models.local.reports import Failed, Job, Progress, Ready, Report
 from plait.models.model import ModelError
 from plait.support.progress import OnProgress
+from plait.support.workers import send, start_python
 
 _POLL_SECONDS = 0.02
 _LOG_LINES_SHOWN = 4
@@ -28,14 +28,7 @@ class Worker:
         self._progress: list[Progress] = []
         self._log: deque[str] = deque(maxlen=_LOG_LINES_SHOWN)
         self._waiting: set[object] = set()
-        self._process = subprocess.Popen(
-            # -P keeps files in the working folder from standing in for modules.
-            [sys.executable, "-P", "-m", "plait.models.local.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,  # The terminal's Ctrl-C is for Plait alone.
-        )
+        self._process = start_python("-m", "plait.models.local.worker", stderr=subprocess.PIPE)
         atexit.register(self.stop)
         threading.Thread(target=self._attend, daemon=True).start()
 
@@ -80,8 +73,7 @@ class Worker:
         logger = threading.Thread(target=self._keep_log, args=(process.stderr,), daemon=True)
         logger.start()
         with contextlib.suppress(BrokenPipeError, msgspec.DecodeError), process:
-            process.stdin.write(msgspec.json.encode(self.job) + b"\n")
-            process.stdin.flush()
+            send(process.stdin, self.job)
             for report in map(msgspec.json.Decoder(Report).decode, process.stdout):
                 if isinstance(report, Progress):
                     self._progress.append(report)

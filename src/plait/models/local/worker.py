@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 import time
-from typing import BinaryIO
+from typing import IO
 
 import msgspec
 
@@ -16,19 +16,19 @@ from plait.models.local.cache import fetch
 from plait.models.local.reports import Failed, Job, Progress, Ready, Report
 from plait.models.model import ModelError
 from plait.support.errors import describe
+from plait.support.workers import send, take_output
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class _Reporter:
-    def __init__(self, pipe: BinaryIO) -> None:
+    def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe = pipe
         self._label = ""
         self._due = 0.0
 
     def send(self, report: Report) -> None:
-        self._pipe.write(msgspec.json.encode(report) + b"\n")
-        self._pipe.flush()
+        send(self._pipe, report)
 
     def progress(self, label: str, done: int, total: int | None) -> None:
         if label != self._label or done == total or time.monotonic() >= self._due:
@@ -60,8 +60,7 @@ def _work(job: Job, reporter: _Reporter) -> None:
 
 
 def main() -> None:
-    reporter = _Reporter(os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What libraries print is not a report.
+    reporter = _Reporter(take_output())
     logging.disable(logging.WARNING)
     job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     threading.Thread(target=_end_with_plait, daemon=True).start()

@@ -1,9 +1,6 @@
 """SQLite files."""
 
 import re
-import subprocess
-import sys
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,10 +8,10 @@ import msgspec
 
 from plait.support.errors import PlaitError, Problem, Refused
 from plait.support.home import home
-from plait.support.threads import in_thread
+from plait.support.workers import Worker
 from plait.tools.sql.statement import MAX_CHARACTERS, READ_ONLY, Answer, Statement
 
-_WORKER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sqlite_worker.py"))]
+_WORKER = ("-I", "-S", str(Path(__file__).with_name("sqlite_worker.py")))
 _OUT_OF_BOUNDS = "Other files cannot be attached or written, and settings cannot be changed."
 _ADVICE = {"readonly": READ_ONLY, "authoriz": _OUT_OF_BOUNDS}
 
@@ -48,15 +45,11 @@ class Sqlite:
     async def run(self, statement: Statement) -> Answer:
         job = msgspec.structs.asdict(statement)
         job |= {"uri": self.path.as_uri(), "max_characters": MAX_CHARACTERS}
-        line = msgspec.json.encode(job) + b"\n"
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        worker = subprocess.Popen(_WORKER, stdin=pipe, stdout=pipe, stderr=nowhere)
-        assert worker.stdin
+        worker = Worker(*_WORKER)
         try:
-            output = await in_thread(_exchange, worker, line)
+            output = await worker.ask(job)
         finally:
-            with suppress(OSError):
-                worker.stdin.close()
+            worker.dismiss()  # Killing it would leave a write half done, for the next user to undo.
         if not output:
             raise PlaitError("SQLite stopped without an answer.")
         reply = msgspec.json.decode(output, type=_Reply)
@@ -64,14 +57,3 @@ class Sqlite:
             advice = next((text for sign, text in _ADVICE.items() if sign in reply.error), "")
             raise PlaitError(f"SQLite: {reply.error.rstrip('.')}. {advice}".strip())
         return reply
-
-
-def _exchange(worker: subprocess.Popen[bytes], line: bytes) -> bytes:
-    assert worker.stdin and worker.stdout
-    try:
-        with worker.stdout:
-            worker.stdin.write(line)
-            worker.stdin.flush()
-            return worker.stdout.read()
-    finally:
-        worker.wait()

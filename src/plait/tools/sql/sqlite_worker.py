@@ -81,4 +81,4 @@ if __name__ == "__main__":
         answer = {"error": str(error)}
     except MemoryError:
         answer = {"error": f"the query needs over {_MAX_MEMORY // 1_000_000} MB of memory"}
-    print(json.dumps(answer))
+    print(json.dumps(answer), flush=True)

@@ -49,7 +49,7 @@ def test_each_expectation_passes_and_fails(evaluate, model):
         ({"message": "=1/0", "tool_called": "calculator"}, "failed each time"),
         ({"message": "2", "tool_called": "calculator"}, "was not called"),
         ({"message": "cheap", "max_cost": 0.00002}, ""),
-        ({"message": "dear", "max_cost": 0.00001}, "It cost $0.000020"),
+        ({"message": "dear", "max_cost": 0.00001}, "It cost $0.00002, over $0.00001."),
         ({"message": "cut", "contains": "cut"}, "ends limit, not done"),
         ({"message": "cut", "status": "limit"}, ""),
         ({"message": "fail"}, "Broken."),

@@ -11,9 +11,10 @@ import click
 from msgspec import structs
 
 from plait.cli.text import inert, show_json
-from plait.cli.wording import brief, dim, duration, mark, money, spent
+from plait.cli.wording import brief, dim, duration, mark, spent
 from plait.support.errors import Problem, Refused
 from plait.support.files import write_atomically
+from plait.support.money import money
 from plait.support.secrets import redact
 from plait.testing.verdict import Verdict
 
@@ -109,4 +110,4 @@ def _story(verdict: Verdict) -> str:
 def _cost(verdicts: Sequence[Verdict]) -> str:
     if any(each.usage.input_tokens and each.usage.cost_usd is None for each in verdicts):
         return "unknown"
-    return money(sum(each.usage.cost_usd or 0 for each in verdicts)) or "$0"
+    return money(sum(each.usage.cost_usd or 0 for each in verdicts))

@@ -9,6 +9,7 @@ from plait.engine.data import as_text
 from plait.engine.events import LegEnd, LegRetry, NodeEnd, ToolEnd
 from plait.models.messages import Usage
 from plait.support.errors import shorten
+from plait.support.money import money
 
 _MARKS = {
     "done": ("✓", "green"),
@@ -45,16 +46,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
 
 
-def money(dollars: float | None) -> str | None:
-    if not dollars:
-        return None
-    return f"${dollars:.2f}" if dollars >= 1 else f"${dollars:.6f}".rstrip("0").ljust(5, "0")
-
-
 def spent(usage: Usage | None) -> tuple[str | None, ...]:
     if not usage or not (tokens := usage.input_tokens + usage.output_tokens):
         return ()
-    return f"{tokens:,} tokens", money(usage.cost_usd)
+    return f"{tokens:,} tokens", money(usage.cost_usd) if usage.cost_usd else None
 
 
 def call_text(tool: str, arguments: dict[str, Any]) -> str:

@@ -16,6 +16,7 @@ from plait.engine.result import Result
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
 from plait.support.errors import Problem, Refused, shorten
+from plait.support.money import money
 from plait.testing.again import scratch_account
 from plait.testing.cases import Case, read_cases
 from plait.testing.expectations import ToolsUsed
@@ -148,4 +149,6 @@ def _overspent(case: Case, meter: _Meter) -> list[str]:
     if meter.unpriced:
         return [f"Its cost is unknown. Give '{meter.unpriced}' a 'price' in models.yaml."]
     spent = round(meter.spent, 12)
-    return [f"It cost ${spent:.6f}, over ${case.max_cost:.6f}."] if spent > case.max_cost else []
+    return (
+        [f"It cost {money(spent)}, over {money(case.max_cost)}."] if spent > case.max_cost else []
+    )

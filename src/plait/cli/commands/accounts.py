@@ -13,6 +13,7 @@ from plait.store import accounts as store
 from plait.store import ledger, links
 from plait.store.database import database
 from plait.support.errors import Problem, Refused, shorten
+from plait.support.money import money
 
 _COUNT = click.IntRange(0, 10**9)
 
@@ -117,7 +118,7 @@ def top_up(name: str, usd: str) -> None:
     """Add credits to an account. From then on it is metered."""
     db = database()
     balance = ledger.top_up(db, store.find_account(db, name).name, usd)
-    click.echo(f"{name} has {_money(ledger.dollars(balance.left))}.")
+    click.echo(f"{name} has {money(ledger.dollars(balance.left))}.")
 
 
 @accounts.command("list")
@@ -160,7 +161,7 @@ def _describe(facts: dict[str, Any]) -> str:
 
     credits = "unmetered"
     if facts["balance_usd"] is not None:
-        credits = f"{_money(facts['balance_usd'])} left, {_money(facts['spent_usd'])} spent"
+        credits = f"{money(facts['balance_usd'])} left, {money(facts['spent_usd'])} spent"
     limits = dim(
         "approver" if facts["approver"] else None,
         f"{facts['max_runs']:,} runs at once",
@@ -172,10 +173,5 @@ def _describe(facts: dict[str, Any]) -> str:
     for used in facts["usage"]:
         tokens = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out"
         calls = dim(f"{used.calls:,} calls", tokens)
-        lines.append(f"  {inert(used.model)}  {_money(used.cost_usd)}  {calls}")
+        lines.append(f"  {inert(used.model)}  {money(used.cost_usd)}  {calls}")
     return "\n".join(lines)
-
-
-def _money(usd: float) -> str:
-    whole, _, fraction = f"{usd:,.9f}".partition(".")
-    return f"${whole}.{fraction.rstrip('0').ljust(2, '0')}"

@@ -98,7 +98,8 @@ class Flow:
 
     def _typed(self, result: Result) -> Result:
         if result.data is not None and self._answer_types:
-            ran = [id for id in self._built().graph.ends if result.nodes[id].status != "skipped"]
+            answered = {id for id, node in result.nodes.items() if node.status in ("done", "limit")}
+            ran = [id for id in self._built().graph.ends if id in answered]
             if ran and ran[0] in self._answer_types:
                 result.data = convert(result.data, self._answer_types[ran[0]])
         return result

@@ -42,6 +42,8 @@ class Ceiling:
     """What attempts that broke off may have cost."""
     on_forfeit: Callable[[], None] | None = None
     holds: dict["Reservation", float] = field(default_factory=dict)
+    _queue: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+    _freed: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     @property
     def left(self) -> float:
@@ -62,6 +64,21 @@ class Ceiling:
         """Output tokens that fit after paying for `calls` inputs; `now`, beside what is held."""
         input_cost, rate = self.prices(model, size)
         return self.tokens_in((self.left if now else self._unspent) - calls * input_cost, rate)
+
+    def is_crowded(self, model: Model, size: InputSize, wanted: int) -> bool:
+        """Whether calls under way hold what this one needs."""
+        return bool(self.holds) and self.affords(model, size) < wanted
+
+    async def room_for(self, model: Model, size: InputSize, wanted: int) -> None:
+        """Calls wait in line, so that the end of one does not wake them all."""
+        async with self._queue:
+            while self.is_crowded(model, size, wanted):
+                self._freed.clear()
+                await self._freed.wait()
+
+    def free(self, reservation: "Reservation") -> None:
+        if self.holds.pop(reservation, None) is not None:
+            self._freed.set()
 
     @staticmethod
     def tokens_in(left: float, rate: float) -> float:
@@ -106,7 +123,6 @@ class Reservation:
         self._hold: str | None = None
         self._model = model
         self._size = size
-        self._released = asyncio.Event()
         self.cap = 0
         self.capped_by: Reason | None = None
         self.usage: Usage | None = None
@@ -117,8 +133,8 @@ class Reservation:
         model, size = self._model, self._size
         wanted = wanted or model.max_output or DEFAULT_MAX_OUTPUT
         wanted = min(wanted, model.max_output or wanted)
-        while crowded := [c for c in self._ceilings if c.holds and c.affords(model, size) < wanted]:
-            await next(iter(crowded[0].holds))._released.wait()
+        while crowded := [each for each in self._ceilings if each.is_crowded(model, size, wanted)]:
+            await crowded[0].room_for(model, size, wanted)
         self.cap = wanted
         for ceiling in self._ceilings:
             self._lower(within(ceiling.affords(model, size), wanted, ceiling.reason), ceiling)
@@ -144,7 +160,6 @@ class Reservation:
 
     def release(self) -> None:
         for ceiling in self._ceilings:
-            ceiling.holds.pop(self, None)
-        self._released.set()
+            ceiling.free(self)
         if self._account and self._hold:
             self._account.settle(self._hold, self.usage)

@@ -170,8 +170,10 @@ class Run:
     def _open_budget(self, resuming: bool) -> Ceiling | None:
         if self.options.budget is None:
             return None
-        usage, taken = self.result.usage, resuming and sparks.dollars_taken(database(), self.id)
-        budget = Ceiling("budget", self.options.budget, lambda: usage.cost_usd or 0, taken)
+        usage = self.result.usage
+        budget = Ceiling("budget", self.options.budget, lambda: usage.cost_usd or 0)
+        if resuming:
+            budget.set_aside = sparks.dollars_taken(database(), self.id)
         step = self.journal.history.steps.get(_FORFEITED)
         budget.forfeited = float(bytes(step.result)) if step and step.state == "done" else 0
         budget.on_forfeit = lambda: self.journal.record(_FORFEITED, "", budget.forfeited)

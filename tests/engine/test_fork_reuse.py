@@ -28,10 +28,10 @@ class Shop:
             return call(tool, what="it") if tool == "pay" else call(tool, message="Help")
         return f"From {name}."
 
-    def run(self, nodes, wires, message="Go"):
+    def run(self, nodes, wires, message="Go", **options):
         lines = "".join(f"  {line.strip()}\n" for line in nodes.strip().splitlines())
         self._text = f"plait: 1\nnodes:\n  ask: {{type: input}}\n{lines}wires: [{wires}]\n"
-        return plait.load(self._write(self._text), tools=self._tools).run(message)
+        return plait.load(self._write(self._text), tools=self._tools).run(message, **options)
 
     def edit(self, old, new):
         assert old in self._text
@@ -102,7 +102,7 @@ def test_an_agent_goes_on_afresh_from_its_call_to_the_node(shop, tools, asked, p
     assert (shop.asked, len(shop.paid)) == (asked, payments)
 
 
-def test_an_agent_that_runs_again_for_its_edited_tool_is_named(shop):
+def test_an_edited_tool_is_named(shop):
     nodes = """
         first: {type: agent, prompt: first, tools: [sums]}
         sums: {type: calculator}
@@ -111,7 +111,44 @@ def test_an_agent_that_runs_again_for_its_edited_tool_is_named(shop):
     run = shop.run(nodes, "ask -> first -> last")
     shop.edit("{type: calculator}", "{type: clock}")
     shop.fork(run, "last")
-    assert shop.changed == ["first", "sums"]
+    assert shop.changed == ["sums"]
+
+
+DESK = """
+    clerk: {type: agent, prompt: clerk, tools: [pay, ID, clock]}
+    ID: {type: files, read_only: true}
+    last: {type: agent, prompt: last}
+"""
+
+
+def at_the_desk(shop, write, tool):
+    """The clerk pays, reads a file that then changes, and looks at the clock."""
+
+    def respond(request):
+        if not request.tools or len(request.results) == 3:
+            return request.results[1] if request.results else request.user
+        reading = call(request.tools[1], path="note.txt")
+        return [call("pay", what="it"), reading, call("clock")][len(request.results)]
+
+    shop.model.respond = respond
+    write("Old", "note.txt")
+    run = shop.run(DESK.replace("ID", tool), "ask -> clerk -> last", project=".")
+    write("New", "note.txt")
+    return run
+
+
+@pytest.mark.parametrize("tool", ["notes", "pay_slips", "бумаги"])
+def test_a_fork_from_a_tool_keeps_the_rounds_before_its_first_call(shop, write, tool):
+    fork = shop.fork(at_the_desk(shop, write, tool), tool)
+    assert ("New" in fork.text, shop.asked, shop.paid) == (True, "clerk clerk last", ["it"])
+    assert (shop.fork(fork, "clock").text, shop.asked) == (fork.text, "clerk last")
+
+
+def test_an_edited_tool_runs_again_without_the_rounds_before_it(shop, write):
+    run = at_the_desk(shop, write, "notes")
+    shop.edit("read_only: true", "read_only: true, ask: true")
+    assert shop.fork(run, "last").approvals[0].tool == "notes_read"
+    assert (shop.changed, shop.asked, shop.paid) == (["notes"], "", ["it"])
 
 
 def test_a_failure_that_a_wire_caught_is_reused_until_a_fork_starts_there(shop):

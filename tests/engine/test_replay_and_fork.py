@@ -82,7 +82,7 @@ def test_a_replay_ends_as_the_run_did(model, write):
         ("aside", "aside"),
         ("refine", "writer critic writer critic last"),
         ("critic", "critic writer critic last"),
-        ("sums", "first first writer critic writer critic last"),
+        ("sums", "first writer critic writer critic last"),
     ],
 )
 def test_a_fork_pays_only_for_its_node_and_what_follows(run, model, node, calls):

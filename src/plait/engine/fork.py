@@ -1,21 +1,22 @@
 """Chooses which of a run's steps a fork inherits: all but those of one node and what follows it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Raw, Struct, json, structs
 
-from plait.engine.events import NodeStart
+from plait.engine.events import NodeStart, ToolStart
 from plait.engine.journal import History, Step
+from plait.engine.places import Place, Places
 from plait.engine.playback import RAISED
 from plait.flow.graph import Graph
 from plait.support.errors import Problem, Refused, shorten, suggest
 
-Place = tuple[Graph, str]
-
 _ACTIVATIONS = "!activations"
 _FAILURE = "/!failure"
 _ROUND = re.compile(r"/(?:leg|tool)/([0-9]+)(?=/|$)")
+# Any other id is respelt or cut to make a name that providers accept.
+_KEPT_ID = re.compile(r"[a-zA-Z_][a-zA-Z0-9_-]{0,55}")
 
 
 class Inheritance(Struct):
@@ -33,57 +34,79 @@ class _Activation(Struct, array_like=True):
 
 
 def inheritance(history: History, before: Graph, now: Graph, node: str) -> Inheritance:
-    places, old_places = dict(_places(now)), dict(_places(before))
-    if node not in places or places[node][0].nodes[places[node][1]].role == "window":
-        runnable = [
-            name for name, (graph, id) in places.items() if graph.nodes[id].role != "window"
-        ]
-        raise Refused(
-            Problem(f"No node '{shorten(node)}' runs in this flow.", suggest(node, runnable))
-        )
-    met = _activations(history)
-    ran = any(each.node == node for each in met.values())
-    origins = {node} if ran else {node, *_callers(node, places)}
-    later = {name for origin in origins for name in _followers(origin, places)}
+    places, old_places = Places(now), Places(before)
+    runnable = [name for name, place in places.items() if place.node.role != "window"]
+    if node not in runnable:
+        cause = f"No node '{shorten(node)}' runs in this flow."
+        raise Refused(Problem(cause, suggest(node, runnable)))
+    # A changed input shows in a step's fingerprint, but a changed setting may not.
+    edited = {name for name, place in places.items() if _differs(place, old_places.get(name))}
+    met = _activations(history, old_places, {node, *edited})
+    ran = {each.node for each in met.values()}
+
+    origins = {node} if node in ran else {node, *places.callers(node)}
+    later = {name for origin in origins for name in places.followers(origin)}
     dropped = _from_there_on(met, origins, later, places)
     dropped |= _later_rounds(history.steps, dropped)
 
-    # A changed input shows in a step's fingerprint, but a changed setting may not.
-    edited = {name for name, place in places.items() if _differs(place, old_places.get(name))}
-    edited |= {caller for name in edited for caller in _callers(name, places, "tool")}
     ahead = {each.node for path, each in met.items() if not _within(path, dropped)}
-    changed = [n for n in places if n in edited and (n in ahead or not _within(n, later | origins))]
+    ahead |= {name for name in edited - ran if not _within(name, later | origins)}
     dropped |= {p for p, each in met.items() if each.node in edited and _is_leaf(places[each.node])}
+    dropped |= _later_rounds(history.steps, dropped)
 
-    touched = _around(edited | (old_places.keys() - places.keys()))
+    # A failure that a wire caught is tried again if anything in it is new.
+    callers = {caller for name in edited for caller in places.callers(name)}
+    touched = _around(edited | callers | (old_places.keys() - places.keys()))
     retried = _around(dropped | {path for path, each in met.items() if each.node in touched})
+    changed = [name for name in places if name in edited and name in ahead]
     return Inheritance(_steps_left(history, met, dropped, retried), changed)
 
 
-def _activations(history: History) -> dict[str, _Activation]:
-    """A fork holds steps of nodes that it never came to, so it is told whose they are."""
+def _activations(history: History, places: Places, suspects: set[str]) -> dict[str, _Activation]:
+    """By path. Each call that an agent made to a tool counts as one of that tool's."""
     met: dict[str, _Activation] = {}
     for event in history.events:
-        if type(event) is NodeStart and event.node and event.path and event.path not in met:
-            met[event.path] = _Activation(event.node, event.path, event.parent or "", event.seq)
+        if not (event.node and event.path):
+            continue
+        if type(event) is NodeStart:
+            start = _Activation(event.node, event.path, event.parent or "", event.seq)
+            met.setdefault(event.path, start)
+        elif type(event) is ToolStart and event.node in places:
+            tools = _tools_named(event.tool, places[event.node])
+            # If names leave a doubt, the call runs again rather than go stale.
+            if tool := max(tools, key=lambda name: name in suspects, default=None):
+                met.setdefault(event.call, _Activation(tool, event.call, event.path, event.seq))
+    # A fork holds steps of nodes that it never came to, so it is told whose they are.
     if step := history.steps.get(_ACTIVATIONS):
         for each in json.decode(step.result, type=list[_Activation]):
             met.setdefault(each.path, structs.replace(each, seq=None))
     return met
 
 
+def _tools_named(called: str, agent: Place) -> list[str]:
+    """The nodes that a call may be for. Those that take a message start by themselves."""
+    graph, listed = agent.graph, agent.node.callees()
+    if called in listed:
+        ids = [called]
+    else:
+        ids = [id for id in listed if called.startswith(f"{id}_") or not _KEPT_ID.fullmatch(id)]
+    tools = [id for id in ids if graph.node(id).role == "tool" and id not in graph.subflows]
+    return [agent.scope + id for id in tools]
+
+
 def _from_there_on(
-    met: dict[str, _Activation], origins: set[str], later: set[str], places: dict[str, Place]
+    met: dict[str, _Activation], origins: set[str], later: set[str], places: Places
 ) -> set[str]:
     """The paths of the origins and what followed them. Each item of a map has its own order."""
     since: dict[str, int] = {}
     for each in met.values():
         for above in ("", *_prefixes(each.path)) if each.node in origins else ():
             since.setdefault(above, each.seq or 0)
-    leading = {name for origin in origins for name in _leaders(origin, places)}
+    leading = {name for origin in origins for name in places.leaders(origin)}
 
     def follows(each: _Activation) -> bool:
-        if each.node in leading and each.path == f"{each.parent}/1/{places[each.node][1]}":
+        # In a loop every member follows every other, but not in the first pass.
+        if each.node in leading and each.path == f"{each.parent}/1/{places[each.node].id}":
             return False
         return each.seq is None or each.seq >= since.get(each.parent, 0)
 
@@ -135,68 +158,21 @@ def _steps_left(
     return [*steps, Step(_ACTIVATIONS, "", "inherited", Raw(json.encode(list(met.values()))))]
 
 
-def _places(
-    graph: Graph, scope: str = "", around: tuple[Graph, ...] = ()
-) -> Iterator[tuple[str, Place]]:
-    for node_id in graph.nodes:
-        yield scope + node_id, (graph, node_id)
-        if (inner := graph.subflows.get(node_id)) and inner not in around:
-            yield from _places(inner, f"{scope}{node_id}/", (*around, graph))
-
-
-def _followers(name: str, places: dict[str, Place]) -> set[str]:
-    """The nodes that can run after this one has, at its own level and at each level around it."""
-    graph, node_id = places[name]
-    scope = name.removesuffix(node_id)
-    found: set[str] = set()
-    pending, seen = [node_id], {node_id}
-    while pending:
-        current = pending.pop()
-        after = [wire.target for wire in graph.wires_from(current)]
-        around = [id for id, node in graph.nodes.items() if current in node.callees()]
-        if owner := graph.owners.get(current):
-            after += graph.nodes[owner].members_after(current)
-            around.append(owner)
-        found.update(after)
-        pending += [id for id in (*after, *around) if id not in seen]
-        seen.update(after, around)
-    outer = _followers(scope[:-1], places) if scope else set()
-    return {scope + id for id in found} | outer
-
-
-def _leaders(name: str, places: dict[str, Place]) -> set[str]:
-    """In each container around this node, the members up to the one that holds it."""
-    graph, node_id = places[name]
-    scope = name.removesuffix(node_id)
-    found = _leaders(scope[:-1], places) if scope else set()
-    while owner := graph.owners.get(node_id):
-        members = list(graph.nodes[owner].members())
-        found.update(scope + id for id in members[: members.index(node_id) + 1])
-        node_id = owner
-    return found
-
-
-def _callers(name: str, places: dict[str, Place], role: str | None = None) -> list[str]:
-    graph, node_id = places[name]
-    if node_id not in graph.called or role not in (None, graph.nodes[node_id].role):
-        return []
-    scope = name.removesuffix(node_id)
-    return [scope + id for id, node in graph.nodes.items() if node_id in node.callees()]
-
-
 def _is_leaf(place: Place) -> bool:
-    node = place[0].nodes[place[1]]
-    return not node.members() and node.subflow() is None
+    return not place.node.members() and place.node.subflow() is None
 
 
 def _differs(place: Place, old: Place | None) -> bool:
-    def essence(graph: Graph, node_id: str) -> object:
-        wires = [(w.source, w.source_port, w.target_port) for w in graph.wires_into(node_id)]
-        return structs.replace(graph.nodes[node_id], name="", description=""), wires
+    def essence(place: Place) -> object:
+        incoming = place.graph.wires_into(place.id)
+        wires = [(wire.source, wire.source_port, wire.target_port) for wire in incoming]
+        return structs.replace(place.node, name="", description=""), wires
 
-    if place[0].nodes[place[1]].role in ("start", "window"):
+    if place.node.role in ("start", "window"):
         return False
-    return old is None or essence(*place) != essence(*old)
+    if old is None:  # A new badge is an edit of its agent.
+        return place.id not in place.graph.badges
+    return essence(place) != essence(old)
 
 
 def _prefixes(path: str) -> list[str]:

@@ -6,14 +6,13 @@ from typing import Annotated
 from msgspec import structs
 
 from plait.engine import Context, Inputs, Output, Piece, Tool
+from plait.engine.places import MAX_HOPS
 from plait.engine.scheduler import Schedule
 from plait.engine.turn import hops_to
 from plait.flow.check import Check
 from plait.flow.node import setting
 from plait.support.errors import PlaitError
 from plait.tools.base import ToolNode
-
-MAX_HOPS = 3
 
 
 class M2m(ToolNode, kw_only=True):

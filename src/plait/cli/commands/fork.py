@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 from plait.cli.text import inert
 
 
@@ -13,7 +13,10 @@ from plait.cli.text import inert
 @flags.as_events
 @flags.budget
 @flags.allow
-def fork(run: str, node: str, as_json: bool, as_events: bool, **options: Any) -> int:
+@supplied.option
+def fork(
+    run: str, node: str, as_json: bool, as_events: bool, tools: tuple[str, ...], **options: Any
+) -> int:
     """Start a new run that reuses all before NODE.
 
     It uses the flow file as it is now, with the first run's message, project and permissions.
@@ -21,7 +24,7 @@ def fork(run: str, node: str, as_json: bool, as_events: bool, **options: Any) ->
     from plait.api.stored import find_run
     from plait.cli.driving import drive
 
-    plan = find_run(run).plan_fork(node)
+    plan = find_run(run, supplied.functions(tools)).plan_fork(node)
     for name in plan.changed:
         click.echo(inert(f"'{name}' has changed too, so it runs again."), err=True)
     return drive(lambda: plan.start(**options), as_json=as_json, as_events=as_events)

@@ -298,6 +298,27 @@ async def test_a_spark_that_is_resumed_to_its_end_is_heard_of(stage):
         assert ("Result: found it" in await stage.news(flow)) == heard
 
 
+async def test_a_spark_that_is_resumed_needs_a_place_and_holds_it(stage):
+    flow = stage.flow(", max_concurrent: 1")
+    stage.work = lambda request: fail(400, "No.")
+    await flow.arun("start job1", session="s")
+    await plait.finish_sparks()
+    failed = plait.find_run(sparks_run()[0].run)
+    stage.gate.clear()
+    await flow.arun("start job2", session="s")
+    refused = await failed.aresume()
+    assert (refused.status, "max_concurrent" in refused.error) == ("refused", True)
+    stage.gate.set()
+    await plait.finish_sparks()
+    stage.gate.clear()
+    resumed = failed.start()
+    assert "being driven" in (await failed.aresume()).error
+    assert "max_concurrent" in (await flow.arun("start job3", session="s")).text
+    stage.gate.set()
+    assert (await resumed).status == "failed"
+    assert "has started" in (await flow.arun("start job4", session="s")).text
+
+
 async def test_pruning_takes_a_spark_only_once_it_counts_for_nothing(stage, skip_ahead):
     flow = stage.flow()
     for seconds, task in ((-7200, "job1"), (-1800, "job2")):

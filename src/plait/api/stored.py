@@ -73,12 +73,13 @@ class StoredRun:
         widen(options, given, problems)
         if problems := problems + setup_problems(bundle, options):
             raise Refused(*problems)
-        run = Run(bundle, options, resuming=self.id, asker=given.get("ask"), answers=answers)
+        asker = given.get("ask")
+        resume = partial(Run, bundle, options, resuming=self.id, asker=asker, answers=answers)
         if options.spark:
-            from plait.tools.spark import report_when_resumed
+            from plait.tools.spark import resume_spark
 
-            report_when_resumed(run, options.spark)
-        return traced(run)
+            return traced(resume_spark(options.spark, resume))
+        return traced(resume())
 
     def resume(self, answers: Answers | None = None, **given: Unpack[ResumeOptions]) -> Result:
         """Go on to the end, repeating no finished model call or tool call."""

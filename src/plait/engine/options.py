@@ -22,6 +22,8 @@ class SparkOrder(Struct):
     inherit_tools: bool
     id: str = ""
     """Its place among its character's sparks."""
+    max_concurrent: int = 3
+    """It needs one of that many places again if it is resumed."""
 
 
 class Options(Struct, kw_only=True, omit_defaults=True):

@@ -7,9 +7,10 @@ from msgspec import Struct
 from plait.store.database import Database
 from plait.store.drivers import is_alive, this_driver
 from plait.store.owners import OWNED, Owner
-from plait.support.errors import PlaitError
+from plait.support.errors import PlaitError, Problem, Refused
 
 _HOUR = 3600
+_FULL = "{} at work is the most allowed at once (max_concurrent). Try again when one has finished."
 
 
 class Start(Struct):
@@ -35,10 +36,7 @@ def admit(db: Database, owner: Owner, start: Start, at_once: int, an_hour: int) 
         if db.execute("SELECT 1 FROM sparks WHERE id = ?", (start.id,)):
             return False
         if (running := _count_alive(db, owner, now)) >= at_once:
-            raise PlaitError(
-                f"No spark was started: {running} at work is the most allowed at once "
-                "(max_concurrent). Try again when one has finished."
-            )
+            raise PlaitError(f"No spark was started: {_FULL.format(running)}")
         sql = f"SELECT started FROM sparks WHERE {OWNED} AND started > ? ORDER BY started DESC"
         if len(recent := db.execute(sql, (*owner, now - _HOUR))) >= an_hour:
             minutes = ceil((recent[an_hour - 1][0] + _HOUR - now) / 60)
@@ -83,13 +81,37 @@ def collect(db: Database, owner: Owner, session: str, run: str, now: float) -> l
     return outcomes
 
 
+def readmit(db: Database, spark_id: str, at_once: int, now: float) -> float | None:
+    """Give a spark that is resumed a place again, or refuse. Returns when it had ended.
+
+    None if it needs no place: it is done, pruned, or at work already.
+    """
+    with db.transaction():
+        sql = "SELECT flow, node, account FROM sparks WHERE id = ? AND status <> 'done'"
+        if not (owners := db.execute(sql, (spark_id,))):
+            return None
+        running = _count_alive(db, Owner(*owners[0]), now)
+        [(ended,)] = db.execute("SELECT ended FROM sparks WHERE id = ?", (spark_id,))
+        if ended is None:
+            return None
+        if running >= at_once:
+            raise Refused(Problem(f"The spark cannot go on: {_FULL.format(running)}"))
+        sql = "UPDATE sparks SET ended = NULL, driver = ? WHERE id = ?"
+        db.execute(sql, (this_driver(db), spark_id))
+    return float(ended)
+
+
 def settle_again(db: Database, spark_id: str, status: str, result: str, now: float) -> None:
     """A resumed spark's answer is news, even if its earlier end has been told."""
     db.execute(
-        "UPDATE sparks SET status = ?, result = ?, ended = ?, receiver = NULL "
-        "WHERE id = ? AND status <> 'done'",
+        "UPDATE sparks SET status = ?, result = ?, ended = ?, receiver = NULL WHERE id = ?",
         (status, result.replace("\0", ""), now, spark_id),
     )
+
+
+def leave_as_it_was(db: Database, spark_id: str, ended: float) -> None:
+    """Free the place of a resumed spark that has come to no answer."""
+    db.execute("UPDATE sparks SET ended = ? WHERE id = ?", (ended, spark_id))
 
 
 def forget_spent(db: Database, now: float) -> None:

@@ -62,12 +62,14 @@ class Spark(ToolNode, Briefer):
         return sparks.Start("", session, parent.id, task, share, clock(), self.expires_after)
 
     async def perform(self, action: Action, call: Call) -> Any:
+        """`start` only prepares the spark: its id needs the call, so that a resume starts none."""
         ctx = call.ctx
         start: sparks.Start = await ToolNode.perform(self, action, call)
         start.id = f"{ctx.run.id}/{ctx.path}/{call.key}"
         owner = seat_of(ctx).owner
         if sparks.admit(database(), owner, start, self.max_concurrent, self.max_per_hour):
-            order = SparkOrder(ctx.run.id, ctx.name, self.max_turns, self.inherit_tools, start.id)
+            order = SparkOrder(ctx.run.id, ctx.name, self.max_turns, self.inherit_tools)
+            order.id, order.max_concurrent = start.id, self.max_concurrent
             ctx.mark(MemoryUpdate("spark", _launch(ctx.run, order, start), start.task))
         return _STARTED
 
@@ -156,15 +158,29 @@ def _look_after(spark: Run, parent: Run, start: sparks.Start) -> str:
     return spark.id
 
 
-def report_when_resumed(spark: Run, order: SparkOrder) -> None:
+def resume_spark(order: SparkOrder, resume: Callable[[], Run]) -> Run:
+    """It takes a place again, and its character hears of its answer. Raises `Refused`."""
+    ended = sparks.readmit(database(), order.id, order.max_concurrent, clock())
+    if ended is None:
+        return resume()
+
+    def leave() -> None:
+        insist(database(), lambda db: sparks.leave_as_it_was(db, order.id, ended))
+
     def settle(end: Event) -> None:
         if type(end) is RunEnd and end.status in ("done", "limit"):
-            told = report(spark.id, end.text)
-            insist(
-                database(), lambda db: sparks.settle_again(db, order.id, end.status, told, clock())
-            )
+            status, told = end.status, report(spark.id, end.text)
+            insist(database(), lambda db: sparks.settle_again(db, order.id, status, told, clock()))
+        elif type(end) is RunEnd:
+            leave()
 
+    try:
+        spark = resume()
+    except PlaitError:
+        leave()
+        raise
     spark.listeners.append(settle)
+    return spark
 
 
 def _settle(start: sparks.Start, status: str, result: str, spent: float) -> None:

@@ -168,6 +168,9 @@ def test_spreadsheets_save_the_same_cases(content):
         ("c.jsonl", '{"message": "a", "pattern": "(?=a)"}', "c.jsonl:1: The pattern is bad"),
         ("c.jsonl", '{"message": "a", "schema": {"type": 5}}', "not a valid JSON Schema"),
         ("c.yaml", "plait_test: 1\ncases:\n  - equals: a\n", "c.yaml:3: 'message' is missing"),
+        ("c.jsonl", '{"message": "a", "equals": "b", "equals": "c"}', "1: 'equals' is repeated"),
+        ("c.jsonl", '{"message": "a", "schema": {"enum": [], "enum": []}}', "'enum' is repeated"),
+        ("c.csv", 'message,schema\na,"{""enum"": [1], ""enum"": [2]}"', "'enum' is repeated"),
         ("c.xlsx", "PK", "Save them as"),
     ],
 )

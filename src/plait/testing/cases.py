@@ -1,6 +1,8 @@
 """Cases for an evaluation, from YAML, JSON Lines or CSV."""
 
+import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -89,13 +91,26 @@ def _lines(text: str, file: str) -> list[tuple[Document, str | None]]:
         if line.strip():
             document = Document(None, file, {(): number})
             try:
-                document.data = decode(line)
+                document.data = _decode(line, document)
             except NotJson as error:
                 document.report((), f"This is not JSON: {error}.", "Write one object on each line.")
             if not document.problems and not isinstance(document.data, dict):
                 document.report((), "This is not an object.", "Write one object on each line.")
             records.append((document, None))
     return records
+
+
+def _decode(text: str, document: Document) -> Any:
+    """Reports repeated keys, of which a decoder silently keeps the last."""
+
+    def report_repeats(pairs: list[tuple[str, Any]]) -> None:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                document.report((), f"'{shorten(key)}' is repeated.", "Give it once.")
+
+    value = decode(text)
+    json.loads(text, object_pairs_hook=report_repeats)
+    return value
 
 
 def _rows(text: str, file: str) -> list[tuple[Document, str | None]]:
@@ -129,7 +144,7 @@ def _take_cell(document: Document, column: str, cell: str) -> None:
         value = re.sub(r"^0,", "0.", cell.strip("$ \xa0"))
     elif column == "schema":
         try:
-            value = decode(cell)
+            value = _decode(cell, document)
         except NotJson as error:
             document.report((), f"The schema is not JSON: {error}.", "Correct it.")
     document.data[column] = value

@@ -91,6 +91,39 @@ def test_each_kind_of_change_is_told(solved, flow, old, new, told):
     assert told in "\n".join(play(TEST).faults)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("{type: sql,", "{type: sql, read_only: false,", "read_only: false"),
+        ("connection: shop", "connection: bank", "connection: bank"),
+        ("  db:", "  calculator: {type: calculator, ask: true}\n  db:", "ask: true"),
+        ("{type: sql,", "{type: sql, name: Shop, max_rows: 200, timeout: 7.0,", "timeout: 7"),
+        ("{type: sql,", "{type: sql, name: Shop, max_rows: 200, read_only: true,", None),
+        ("  db:", "  calculator: {type: calculator}\n  spare: {type: http}\n  db:", None),
+    ],
+)
+def test_a_tool_that_is_set_otherwise_is_told(flow, model, write, old, new, told):
+    save_credential("shop", f"sqlite:///{write('', 'shop.db').resolve()}")
+    edit(flow, "[calculator]}", "[calculator, db]}\n  db: {type: sql, connection: shop}")
+    outer = "{plait: 1, nodes: {ask: {type: input}, part: {type: flow, path: flow.yaml}}}"
+    model.script("Yes.")
+    settings = kept(write(outer, "outer.yaml"), "Well?")["tool_settings"]
+    assert settings == {"part/db": {"type": "sql", "connection": "shop"}}
+    edit(flow, old, new)
+    faults = "\n".join(play(TEST).faults)
+    assert re.search(rf"\n\+ .*{told}", faults) if told else not faults
+
+
+def test_update_notes_the_tools_settings_in_a_test_that_has_none(cli, solved, flow, model):
+    keep(solved, TEST)
+    edit(TEST, "tool_settings: {}\n", "")
+    edit(flow, "[calculator]}", "[calculator]}\n  calculator: {type: calculator, ask: true}")
+    assert play(TEST).faults == []
+    model.script("42.")
+    assert cli("test", "--update").returncode == 0
+    assert parse(TEST.read_text()).data["tool_settings"]["calculator"]["ask"] is True
+
+
 def test_labels_and_layout_change_nothing(solved, flow):
     keep(solved, TEST)
     edit(flow, "wires:", "layout: {ask: [5, 5]}\nwires:")
@@ -321,6 +354,9 @@ def test_functions_are_supplied_by_a_flag_or_a_hook(cli, flow, model, write):
     assert "--tools" in cli("keep", run, TEST).stderr
     assert cli("keep", run, TEST, "--tools", "shop:stock").returncode == 0
     assert cli("test", "--tools", "shop:stock").returncode == 0
+    assert cli("replay", run, "--tools", "shop:stock").stdout == "Twelve.\n"
+    model.script("A dozen.")
+    assert cli("fork", run, "--from", "stock", "--tools", "shop:stock").stdout == "A dozen.\n"
     assert "1 passed" in run_pytest().stdout
     edit(Path("shop.py"), "Units", "Crates of units")
     assert re.search(r"\+ +description: Crates of units", run_pytest().stdout)

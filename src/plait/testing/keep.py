@@ -26,6 +26,7 @@ from plait.testing.finding import is_kept_test
 from plait.testing.kept import FORMAT, Kept, kept_text, read_kept
 from plait.testing.offline import Rehearsal, faults_of
 from plait.testing.privacy import Scrubber
+from plait.testing.tool_settings import tool_settings
 from plait.testing.turns import Row, rows_of
 
 
@@ -115,6 +116,7 @@ def _transcribe(
     bundle, real = stored.beginnings()
     scrubber = Scrubber(real.project, bundle.sources.folder)
     kept = structs.replace(kept, date=f"{real.now:%Y-%m-%d %H:%M}")
+    kept.tool_settings = tool_settings(bundle.graph)
     answers = scrubber.scrub(msgspec.to_builtins(_answers(stored, bundle, real)))
     rehearsal = Rehearsal(bundle, msgspec.convert(answers, list[Call]), strict=False)
     options = kept.options(bundle, list(files))

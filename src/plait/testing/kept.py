@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from plait.api.options import RunOptions, read_options
 from plait.engine import Options
 from plait.flow.bundle import Bundle
+from plait.models.messages import Json
 from plait.nodes.start import default_message
 from plait.support.errors import Problem, Refused, shorten
 from plait.support.timezones import find_zone
@@ -41,6 +42,8 @@ class Kept(Struct, kw_only=True, omit_defaults=True):
     """The time that agents are told, in `timezone`."""
     timezone: str = "UTC"
     expect: Expect = msgspec.field(default_factory=Expect)
+    tool_settings: dict[str, Json] | None = None
+    """As they were for the recording. If this is left out, any will do."""
     calls: list[Call] | None = None
     """None until it is recorded."""
 

@@ -18,6 +18,7 @@ from plait.testing.diffs import diff
 from plait.testing.expectations import Expect, ToolsUsed
 from plait.testing.kept import Kept, read_kept
 from plait.testing.requests import RequestView
+from plait.testing.tool_settings import changed_settings
 from plait.testing.verdict import Verdict
 
 _MOST_CALLS_NAMED = 5
@@ -107,7 +108,8 @@ def faults_of(kept: Kept, bundle: Bundle, options: Options) -> list[str]:
     if kept.calls is None:
         return ["It has no recorded calls yet."]
     rehearsal = Rehearsal(bundle, kept.calls)
-    return rehearsal.faults(rehearsal.perform(options), kept.expect)
+    faults = rehearsal.faults(rehearsal.perform(options), kept.expect)
+    return changed_settings(kept.tool_settings, bundle.graph) + faults
 
 
 def _unmade(keys: list[str]) -> list[str]:

@@ -72,9 +72,13 @@ def load_file(path: Path, functions: Mapping[str, Node] = {}, text: str | None =
     Raises `Refused` only when there is no graph to speak of; other problems are in the bundle.
     """
     text = read_text(path) if text is None else text
+    return load_parsed(path, text, parse(text, str(path)), functions)
+
+
+def load_parsed(path: Path, text: str, parsed: Document, functions: Mapping[str, Node]) -> Bundle:
     real = path.resolve()
     sources = Sources(text, str(real), str(real.parent))
-    return _Loader(sources, functions, _read_subflow).load(parse(text, str(path)))
+    return _Loader(sources, functions, _read_subflow).load(parsed)
 
 
 def load_data(data: dict[str, object], folder: Path, functions: Mapping[str, Node]) -> Bundle:

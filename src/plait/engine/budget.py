@@ -42,7 +42,7 @@ class Ceiling:
     """What attempts that broke off may have cost."""
     on_forfeit: Callable[[], None] | None = None
     holds: dict["Reservation", float] = field(default_factory=dict)
-    _queue: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+    _line: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
     _freed: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     @property
@@ -71,7 +71,7 @@ class Ceiling:
 
     async def room_for(self, model: Model, size: InputSize, wanted: int) -> None:
         """Calls wait in line, so that the end of one does not wake them all."""
-        async with self._queue:
+        async with self._line:
             while self.is_crowded(model, size, wanted):
                 self._freed.clear()
                 await self._freed.wait()

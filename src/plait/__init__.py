@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from plait.support.errors import PlaitError, Problem, Refused
     from plait.tools.base import ToolNode, action
 
+    __version__: str
+
 # Each name is imported when it is first used, so that the command starts quickly.
 _EXPORTS = {
     "api.flow": ("Flow", "agent", "load"),
@@ -62,8 +64,13 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("plait")
         for module, names in _EXPORTS.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"plait.{module}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'plait' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -122,3 +122,79 @@ async def test_an_interrupted_function_is_repeated_only_if_harmless(model, side_
         assert len(began) == 1
         assert stored.approve().text == "All paid."
     assert (len(began), len(model.requests)) == (2, 2)
+
+
+def test_a_decorated_method_is_still_a_method(model):
+    class Shop:
+        markup = 2
+
+        @plait.tool(side_effects=False)
+        def price(self, cost: int) -> int:
+            """What we charge."""
+            return cost * self.markup
+
+    assert (Shop().price(4), Shop.price.__name__) == (8, "price")
+    model.script(call("price", cost=21))
+    model.respond = lambda request: request.results[0]
+    assert plait.agent(tools=iter([Shop().price])).run("Go").text == "42"
+
+
+def test_an_endless_generator_is_cut(model):
+    async def ticks():
+        while True:
+            yield "tick"
+
+    model.script(call("ticks"), say("Enough."))
+    assert plait.agent(tools=[ticks]).run("Go").status == "done"
+    assert "[Cut:" in model.requests[1].results[0]
+
+
+async def refuse(approval):
+    return False
+
+
+@pytest.mark.parametrize(
+    ("ask", "status", "sent"),
+    [
+        (lambda approval: True, "done", ["it"]),
+        (lambda approval: plait.Decision(True), "done", ["it"]),
+        (refuse, "done", []),
+        (lambda approval: None, "waiting", []),
+        (lambda approval: "no", "failed", []),
+    ],
+)
+def test_ask_may_be_any_function_that_gives_a_clear_answer(model, ask, status, sent):
+    outbox = []
+
+    @plait.tool(ask=True)
+    def send(text: str):
+        outbox.append(text)
+
+    model.script(call("send", text="it"), say("Over."))
+    assert (plait.agent(tools=[send]).run("Go", ask=ask).status, outbox) == (status, sent)
+
+
+@pytest.mark.parametrize(
+    "option", [{"budget": "$5"}, {"model": 3}, {"allow": True}, {"attach": b"text"}, {"ask": True}]
+)
+def test_an_option_of_the_wrong_type_is_named(model, option):
+    with pytest.raises(TypeError, match=f"The option '{next(iter(option))}' cannot be"):
+        plait.agent().run("Go", **option)
+
+
+def test_a_resume_does_not_ignore_a_misspelt_budget(model):
+    model.script(say("Hi."))
+    flow = plait.agent()
+    with pytest.raises(TypeError, match="Did you mean 'budget'"):
+        flow.resume(flow.run("Go").run, budgte=1)
+
+
+async def test_output_that_cannot_be_written_stops_the_run_tidily(model):
+    def full_disk(event):
+        raise OSError("No space left on device")
+
+    run = plait.agent().start("Go")
+    run.listeners.append(full_disk)
+    with pytest.raises(OSError, match="No space"):
+        await run
+    assert plait.find_run(run.id).result().status == "stopped"

@@ -27,7 +27,7 @@ async def converse(ctx: Context, agent: "Agent", inputs: Inputs) -> Output:
         ceiling = Ceiling("token_budget", agent.token_budget, lambda: _tokens_used(ctx))
         ctx.ceilings = (*ctx.ceilings, ceiling)
     schema = next(iter(inputs.at("output_schema")), agent.output_schema)
-    shape = None if schema is None else AnswerShape(schema, vars(agent).get("answer_type"))
+    shape = None if schema is None else AnswerShape(schema, agent.answer_type)
     toolbox = await Toolbox.gather(ctx, agent)
     notes = await briefings(ctx, agent, inputs)
     request = opening_request(ctx, agent, inputs, toolbox.specs, shape, notes)

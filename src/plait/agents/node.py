@@ -1,7 +1,7 @@
 """The agent's declaration: its settings, ports and checks."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, structs
 
@@ -42,6 +42,9 @@ class Agent(Node):
         OutPort("steps", "Input, tool activity, timings, errors and output.", "report"),
         ERROR_OUT,
     )
+
+    answer_type: ClassVar[Any] = None
+    """The Python type behind `output_schema`. A flow built in code sets it on the instance."""
 
     prompt: Annotated[str, setting("The system prompt, sent as typed.", editor="markdown")] = ""
     model: Annotated[str | None, setting("Unset, it is your default.", editor="model")] = None

@@ -39,13 +39,17 @@ class Flow:
         self._answer_types: dict[str, Any] = {}
         self._bundle: Bundle | None = None
 
+    def __repr__(self) -> str:
+        return f"<Flow {self._data.get('name', '')!r} of {', '.join(self._data['nodes'])}>"
+
     def add(self, node_id: str, node_type: str, /, **settings: Any) -> Self:
         """`tools` may hold functions and flows, and `output_schema` may be a Python type."""
         self._claim(node_id)
         self._data["nodes"][node_id] = {"type": node_type}
-        if isinstance(tools := settings.get("tools"), list | tuple):
-            settings["tools"] = [self._provide(each) for each in tools]
-        if not isinstance(shape := settings.get("output_schema"), dict | None):
+        if not isinstance(tools := settings.get("tools"), str | None):
+            listed = tools if isinstance(tools, Iterable) else [tools]
+            settings["tools"] = [self._provide(each) for each in listed]
+        if not isinstance(shape := settings.get("output_schema"), dict | str | None):
             self._answer_types[node_id], settings["output_schema"] = shape, schema_of(shape)
         self._data["nodes"][node_id] |= msgspec.to_builtins(settings, enc_hook=_path_as_text)
         return self
@@ -132,6 +136,7 @@ class Flow:
             if node_id != built.graph.start and self._data["nodes"].get(node_id) is not settings:
                 self._claim(node_id)
                 self._data["nodes"][node_id] = settings
+        self._answer_types |= tool._answer_types
         return steps[0]
 
 

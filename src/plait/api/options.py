@@ -5,7 +5,8 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any, Literal, SupportsFloat, TypedDict, get_args, get_origin
+from zoneinfo import ZoneInfo
 
 from plait.agents.wired_messages import read_messages
 from plait.engine import Options
@@ -44,17 +45,13 @@ class RunOptions(ResumeOptions, total=False):
     conversation: Iterable[Mapping[str, Any]] | None
     """Earlier turns, each with a `role` (user or assistant) and `content`."""
     project: PathLike | None
-    timezone: str | None
+    timezone: str | ZoneInfo | None
     attach: PathLike | Iterable[PathLike | Attachment] | None
 
 
 def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Options:
     """What is wrong with them is added to `problems`."""
-    if unknown := given.keys() - RunOptions.__optional_keys__:
-        name = unknown.pop()
-        raise TypeError(
-            f"A run has no option '{name}'. {suggest(name, RunOptions.__annotations__)}"
-        )
+    _check_types(given, RunOptions.__annotations__)
     options = Options(model=given.get("model"), started=time.time())
     options.lane = _read_lane(given.get("lane"), problems)
     options.session = _read_name("session", given.get("session"), problems)
@@ -69,7 +66,7 @@ def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Op
     options.message = _read_message(message, problems)
     try:
         zone = given.get("timezone")
-        options.timezone = find_zone(zone).key if zone else local_zone_name()
+        options.timezone = find_zone(str(zone)).key if zone else local_zone_name()
     except Refused as refusal:
         problems += refusal.problems
     if (project := given.get("project")) is not None:
@@ -79,17 +76,21 @@ def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Op
     if files := given.get("attach"):
         listed = [files] if isinstance(files, str | os.PathLike) else files
         options.attachments = tuple(filter(None, (_attachment(f, problems) for f in listed)))
-    widen(options, given, problems)
+    _widen(options, given, problems)
     return options
 
 
 def widen(options: Options, given: ResumeOptions, problems: list[Problem]) -> None:
-    """Apply the options that a resume may change too."""
+    """Apply the options that a resume or a fork may change."""
+    _check_types(given, ResumeOptions.__annotations__)
+    _widen(options, given, problems)
+
+
+def _widen(options: Options, given: ResumeOptions, problems: list[Problem]) -> None:
     if allow := given.get("allow"):
         effects = {effect: effect for effect in get_args(Effect)}
-        for word in (
-            (allow if isinstance(allow, str) else ",".join(allow)).replace(",", " ").split()
-        ):
+        words = allow if isinstance(allow, str) else " ".join(allow)
+        for word in words.replace(",", " ").split():
             if word.lower() in effects:
                 options.allow |= {effects[word.lower()]}
             else:
@@ -104,6 +105,16 @@ def widen(options: Options, given: ResumeOptions, problems: list[Problem]) -> No
             )
 
 
+def _check_types(given: Mapping[str, object], declared: Mapping[str, Any]) -> None:
+    for name, value in given.items():
+        if name not in declared:
+            raise TypeError(f"There is no option '{name}' here. {suggest(name, declared)}")
+        kinds = tuple(get_origin(each) or each for each in get_args(declared[name]))
+        kinds = tuple({Literal: str, float: SupportsFloat}.get(each, each) for each in kinds)
+        if isinstance(value, bool | bytes) or not isinstance(value, kinds):
+            raise TypeError(f"The option '{name}' cannot be {shorten(repr(value))}.")
+
+
 def _read_lane(lane: Lane | None, problems: list[Problem]) -> Lane:
     lanes: dict[str, Lane] = {each: each for each in get_args(Lane)}
     if lane and lane.lower() not in lanes:
@@ -112,8 +123,6 @@ def _read_lane(lane: Lane | None, problems: list[Problem]) -> Lane:
 
 
 def _read_name(option: str, name: str | None, problems: list[Problem]) -> str | None:
-    if not isinstance(name, str | None):
-        raise TypeError(f"The {option} must be text, not {type(name).__name__}.")
     if name and (len(name) > MAX_NAME_CHARACTERS or not name.isprintable()):
         remedy = f"Use one line of at most {MAX_NAME_CHARACTERS} characters."
         problems.append(Problem(f"That cannot name the {option}.", remedy))
@@ -137,7 +146,7 @@ def _attachment(file: PathLike | Attachment, problems: list[Problem]) -> Attachm
     from mimetypes import guess_type
 
     if not isinstance(file, Attachment):
-        path = Path(file)
+        path = Path(file).expanduser()
         try:
             with path.open("rb") as stream:
                 content = stream.read(MAX_ATTACHMENT_BYTES + 1)

@@ -12,12 +12,15 @@ from plait.engine.journal import fingerprint
 from plait.engine.outcome import Approval, Decision
 from plait.engine.permits import Permits
 from plait.store.grants import Permit
+from plait.support.errors import PlaitError
+from plait.support.threads import result_of
 
 if TYPE_CHECKING:
     from plait.engine.context import Context
     from plait.engine.run import Run
 
-Asker = Callable[[Approval], Awaitable[Decision | None]]
+Answer = Decision | bool | None
+Asker = Callable[[Approval], Awaitable[Answer] | Answer]
 """Puts a question to someone who is present. None leaves it waiting.
 
 It is cancelled if the question is settled meanwhile, as by a lasting approval of another call.
@@ -127,8 +130,13 @@ class People:
 
     async def _put(self, question: _Question, asker: Asker) -> None:
         try:
-            if decision := await asker(question.approval):
+            answer = await result_of(asker, question.approval)
+            if isinstance(answer, Decision | bool):
+                decision = Decision(answer) if isinstance(answer, bool) else answer
                 self.answer(question.approval.id, decision)
+            elif answer is not None:
+                given = type(answer).__name__
+                raise PlaitError(f"`ask` must return True, False, a Decision or None, not {given}.")
             elif not question.answer.done():
                 self._pause(question)
         except Exception as error:

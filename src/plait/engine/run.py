@@ -69,6 +69,7 @@ class Run:
         self.ending: Status | None = None
         """Why the run is being cut short."""
         self._error: str | None = None
+        self._listener_error: Exception | None = None
         self._approvals: list[Approval] = []
         self._activations = 0
         self._driving = False
@@ -220,6 +221,8 @@ class Run:
                 self._error += f" (Text may have been cut short by the {root.limit} limit.)"
         self._driving = False
         self._close(self.ending or status, root, schedule.result())
+        if self._listener_error:
+            raise self._listener_error
         return self.result
 
     def _close(self, status: Status, root: Context, output: Output) -> None:
@@ -253,7 +256,11 @@ class Run:
     def _publish(self, event: Event) -> None:
         self.result.absorb(event)
         for listen in self.listeners:
-            listen(event)
+            try:
+                listen(event)
+            except Exception as error:  # Such as a full disk under the output: no node's fault.
+                self._listener_error = self._listener_error or error
+                self.stop()
 
 
 # The loop holds its tasks only weakly.

@@ -2,10 +2,11 @@
 
 import asyncio
 import contextvars
+import inspect
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,3 +27,12 @@ async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwar
 
     threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
     return await asyncio.wrap_future(outcome)
+
+
+async def result_of(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call a user's function, sync or async, without blocking the loop."""
+    if inspect.iscoroutinefunction(function):
+        result = await function(*args, **kwargs)
+    else:
+        result = await in_thread(function, *args, **kwargs)
+    return await result if inspect.isawaitable(result) else result

@@ -1,17 +1,20 @@
 """Python functions as tools."""
 
-import inspect
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import aclosing
+from functools import cached_property, update_wrapper
 from itertools import islice
+from types import MethodType
 from typing import Any
+
+from msgspec import structs
 
 from plait.engine import Call, Context, Tool
 from plait.engine.calls import MAX_RESULT_CHARACTERS
 from plait.engine.signature import Signature
 from plait.flow.node import Node
 from plait.support.errors import Problem, Refused
-from plait.support.threads import in_thread
+from plait.support.threads import in_thread, result_of
 
 
 class Function(Node):
@@ -25,6 +28,15 @@ class Function(Node):
     function: Callable[..., Any]
     side_effects: bool = True
     ask: bool = False
+
+    def __post_init__(self) -> None:
+        update_wrapper(self, self.function, updated=())
+
+    def __get__(self, instance: object, owner: type | None = None) -> "Function":
+        """As a decorator in a class, it binds like the method that it replaces."""
+        if instance is None:
+            return self
+        return structs.replace(self, function=MethodType(self.function, instance))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -51,20 +63,23 @@ class Function(Node):
     async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
         return [self.tool]
 
-    @cached_property
-    def _is_async(self) -> bool:
-        return inspect.iscoroutinefunction(self.function)
-
     async def _run(self, call: Call) -> Any:
         named = dict(call.arguments)
         placed = [named.pop(name) for name in self.signature.positional]
-        if self._is_async:
-            result = self.function(*placed, **named)
-        else:
-            result = await in_thread(self.function, *placed, **named)
-        result = await result if inspect.isawaitable(result) else result
-        if inspect.isasyncgen(result):
-            return [item async for item in result]
-        if isinstance(result, Iterator):  # Its work is still to be done, and it may be endless.
+        result = await result_of(self.function, *placed, **named)
+        # A generator's work is still to be done, and it may be endless.
+        if isinstance(result, AsyncGenerator):
+            return await _first_items(result)
+        if isinstance(result, Iterator):
             return await in_thread(list, islice(result, MAX_RESULT_CHARACTERS))
         return result
+
+
+async def _first_items(generator: AsyncGenerator[Any, None]) -> list[Any]:
+    items = []
+    async with aclosing(generator):
+        async for item in generator:
+            items.append(item)
+            if len(items) == MAX_RESULT_CHARACTERS:
+                break
+    return items

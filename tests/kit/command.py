@@ -21,9 +21,11 @@ class Command:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, inside=(), **options):
+        """`inside` is a command that runs it, such as a sandbox."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        process = subprocess.Popen([PLAIT, *map(str, arguments)], text=True, **pipes | options)
+        command = [*inside, PLAIT, *map(str, arguments)]
+        process = subprocess.Popen(command, text=True, **pipes | options)
         self._started.append(process)
         return process
 

@@ -4,7 +4,7 @@ import os
 import plait
 from plait.store import served
 from plait.store.database import database
-from tests.kit.scripted import say
+from tests.kit.scripted import call, say
 
 DAY = 86_400
 
@@ -59,8 +59,8 @@ def test_unfinished_runs_stay_unless_asked_and_a_running_one_always(cli, model, 
 
 
 def test_runs_that_start_meanwhile_are_whole(cli):
-    for _ in range(600):
-        echo().run("old")
+    for _ in range(600):  # Enough bytes for several turns.
+        echo().run("old" * 4000)
     age_all(31)
     pruning, runs = cli.start("runs", "prune"), []
     while pruning.poll() is None:
@@ -68,6 +68,16 @@ def test_runs_that_start_meanwhile_are_whole(cli):
     assert pruning.stdout.read().startswith("Deleted 600 runs")
     assert {plait.find_run(run).replay().text for run in runs} == {"new"}
     assert database().shared or database().execute("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_what_evaluations_saved_goes_and_what_people_saved_stays(cli, model, write):
+    flow = write("{plait: 1, nodes: {ask: {type: input}, a: {type: agent, tools: [memory]}}}")
+    model.respond = lambda r: "Noted." if r.results else call("memory_save", text=r.user)
+    cli("test", "--live", write("message\nA case\n", "cases.csv"), "--flow", flow)
+    plait.load(flow).run("A person", account="test-0123456789ab")
+    for age, left in (("1h", [("A case",), ("A person",)]), ("0", [("A person",)])):
+        cli("runs", "prune", "--older-than", age)
+        assert database().execute("SELECT text FROM memories ORDER BY text") == left
 
 
 def test_an_age_that_cannot_be_read_deletes_nothing(cli):

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -264,6 +265,20 @@ def test_a_damaged_index_is_named(home):
     assert f"delete {index}" in flow().run("dog", project=".").error
     index.unlink()
     assert sources(search("dog"))
+
+
+def test_pruning_takes_the_index_of_a_folder_that_is_gone(cli, home, write):
+    for folder in ("gone", "docs", "unlabelled"):
+        write("Quartz", f"{folder}/a.md")
+        search("quartz", folder)
+    labels = {Path(file.read_text()).name: file for file in home.glob("knowledge/*.folder")}
+    shutil.rmtree("gone")
+    labels["unlabelled"].unlink()
+    dry = cli("runs", "prune", "--dry-run").stdout
+    assert dry == "It would delete 0 runs and 1 knowledge index.\n"
+    assert cli.json("runs", "prune")["indexes"] == 1
+    assert cli.json("runs", "prune", "--older-than", "0")["indexes"] == 1
+    assert {file.stem for file in home.glob("knowledge/*")} == {labels["docs"].stem}
 
 
 def test_the_example_gives_its_model_the_passage_and_source(model):

@@ -17,6 +17,8 @@ Statement = tuple[str, Sequence[Any]]
 
 URL_VARIABLE = "PLAIT_DATABASE_URL"
 
+_LONGEST_PAUSE_SECONDS = 0.11  # SQLite tries for a busy lock at least ten times a second.
+
 _local = threading.local()
 
 
@@ -63,11 +65,11 @@ class Database(ABC):
 
     @contextmanager
     def a_turn(self) -> Iterator[None]:
-        """One transaction of a long job. The lock is then left free for as long as it was held."""
+        """One transaction of a long job. The lock is then left free for any who wait for it."""
         with self.transaction():
             began = time.monotonic()
             yield
-        time.sleep(time.monotonic() - began)
+        time.sleep(min(time.monotonic() - began, _LONGEST_PAUSE_SECONDS))
 
     @abstractmethod
     def this_process(self) -> str:

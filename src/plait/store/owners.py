@@ -1,5 +1,6 @@
 """Whose history, memories, revisions and sparks something is."""
 
+import os
 from typing import NamedTuple
 
 from plait.store.database import Database
@@ -8,6 +9,8 @@ OWNED = "flow = ? AND node = ? AND account = ?"
 """The condition that an `Owner` holds the values for."""
 
 _TABLES = ("turns", "memories", "revisions", "sparks")
+_WRITTEN = {"turns": "ended", "memories": "saved", "revisions": "saved"}
+_SCRATCH = "plait-test:"  # The name of a server's account holds no colon.
 
 
 class Owner(NamedTuple):
@@ -15,6 +18,17 @@ class Owner(NamedTuple):
     """A file's real path, or else a name."""
     node: str
     account: str = ""
+
+
+def scratch_account() -> str:
+    """So that a test neither reads nor adds to anybody's sessions and memories."""
+    return f"{_SCRATCH}{os.urandom(6).hex()}"
+
+
+def forget_scratch(db: Database, before: float) -> None:
+    for table, written in _WRITTEN.items():
+        sql = f"DELETE FROM {table} WHERE SUBSTR(account, 1, {len(_SCRATCH)}) = ? AND {written} < ?"
+        db.execute(sql, (_SCRATCH, before))
 
 
 def has_state(db: Database, flow: str) -> bool:

@@ -15,7 +15,7 @@ from plait.store.database import Database, StoreError, StoreUnavailable
 from plait.store.migrate import pending
 
 _LOCK_WAIT_SECONDS = 30
-_PAGES_AT_ONCE = 2000
+_PAGES_AT_ONCE = 4000
 
 
 class Sqlite(Database):
@@ -55,6 +55,17 @@ class Sqlite(Database):
                 self._connection.rollback()
             if durable:
                 self.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def a_turn(self) -> Iterator[None]:
+        """Freed pages are about to be cut off the file, so they need not be overwritten first."""
+        [(usual,)] = self.execute("PRAGMA secure_delete")
+        self.execute("PRAGMA secure_delete = FAST")
+        try:
+            with super().a_turn():
+                yield
+        finally:
+            self.execute(f"PRAGMA secure_delete = {usual}")
 
     def this_process(self) -> str:
         return _enlist(self._folder, self.pid)[0]

@@ -1,6 +1,5 @@
 """Runs a kept test's flow for real, so that it can be recorded again."""
 
-import os
 from pathlib import Path
 
 from msgspec import structs
@@ -11,6 +10,7 @@ from plait.engine.journal import fingerprint
 from plait.engine.preflight import message_problems, setup_problems
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
+from plait.store.owners import scratch_account
 from plait.support.errors import Refused
 from plait.testing.kept import Kept
 
@@ -30,8 +30,3 @@ def start_again(kept: Kept, path: Path, bundle: Bundle, given: RunOptions) -> Ru
         if "/context/" in call.at and not call.unfinished
     ]
     return traced(Run(bundle, options, inherited=known))
-
-
-def scratch_account() -> str:
-    """So that a test neither reads nor adds to anybody's sessions and memories."""
-    return f"test-{os.urandom(6).hex()}"

@@ -15,9 +15,9 @@ from plait.engine.events import Event, LegEnd
 from plait.engine.result import Result
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
+from plait.store.owners import scratch_account
 from plait.support.errors import Problem, Refused, shorten
 from plait.support.money import money
-from plait.testing.again import scratch_account
 from plait.testing.cases import Case, read_cases
 from plait.testing.expectations import ToolsUsed
 from plait.testing.judge import exhibit, judge_by, objections

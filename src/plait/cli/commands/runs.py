@@ -53,12 +53,19 @@ def prune(age: float, unfinished: bool, dry_run: bool, as_json: bool) -> None:
     """Delete old runs and give their space back. Sessions and memories stay."""
     from plait.store import prune as pruning
     from plait.store.database import database
+    from plait.tools.knowledge.sweeping import sweep_indexes
 
-    pruned = pruning.prune(database(), time.time() - age, unfinished=unfinished, dry=dry_run)
+    before = time.time() - age
+    pruned = pruning.prune(database(), before, unfinished=unfinished, dry=dry_run)
+    sizes = sweep_indexes(before, dry=dry_run)
+    pruned.indexes = len(sizes)
+    pruned.freed_bytes += 0 if dry_run else sum(sizes)
     if as_json:
         show_json(pruned)
         return
     count = f"{pruned.runs:,} run{'' if pruned.runs == 1 else 's'}"
+    if sizes:
+        count += f" and {len(sizes):,} knowledge {'index' if len(sizes) == 1 else 'indexes'}"
     freed = f"{pruned.freed_bytes / 1e6:,.1f} MB"
     click.echo(f"It would delete {count}." if dry_run else f"Deleted {count}, and freed {freed}.")
     if pruned.spared:

@@ -11,8 +11,13 @@ from msgspec import Struct
 
 from plait.search.words import terms
 from plait.support.errors import PlaitError
+from plait.support.files import write_atomically
 from plait.support.home import make_home
 from plait.tools.knowledge.passages import Reading
+
+LOCK = ".lock"
+LABEL = ".folder"
+"""The endings of two files beside an index. The label holds the path of its documents."""
 
 _FORMAT = 1  # Raise it when the schema, passages, terms or the model change: all is then redone.
 _SECONDS_TO_WAIT = 60
@@ -35,6 +40,10 @@ COMMIT;
 """
 
 
+def indexes_folder() -> Path:
+    return make_home() / "knowledge"
+
+
 class Contents(Struct):
     stamps: dict[str, str]
     problems: dict[str, str]
@@ -46,8 +55,10 @@ class Index:
 
     def __init__(self, project: Path, folder: Path) -> None:
         digest = hashlib.sha256(os.fsencode(f"{_FORMAT}\0{project}\0{folder}")).hexdigest()
-        self.path = make_home() / "knowledge" / f"{digest[:32]}.db"
-        self.path.parent.mkdir(mode=0o700, exist_ok=True)
+        self.path = indexes_folder() / f"{digest[:32]}.db"
+        if not (label := self.path.with_suffix(LABEL)).exists():
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            write_atomically(label, os.fsencode(folder))
 
     def contents(self) -> Contents | None:
         """None until it is created."""

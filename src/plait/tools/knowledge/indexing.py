@@ -12,7 +12,7 @@ from plait.search import embed
 from plait.support.progress import OnProgress
 from plait.support.threads import in_thread
 from plait.tools.knowledge.documents import Listing, list_documents
-from plait.tools.knowledge.index import Contents, Index
+from plait.tools.knowledge.index import LOCK, Contents, Index
 from plait.tools.knowledge.reader import Reader
 from plait.tools.project.paths import Project
 
@@ -71,7 +71,7 @@ async def _embed_the_rest(index: Index, on_progress: OnProgress) -> None:
 @asynccontextmanager
 async def _turn(index: Index, on_progress: OnProgress) -> AsyncIterator[None]:
     """One call at a time changes an index, among all processes."""
-    lock = FileLock(index.path.with_suffix(".lock"))
+    lock = FileLock(index.path.with_suffix(LOCK))
     if not _try(lock):
         on_progress("Waiting for another search to index these documents", 0, None)
         while not _try(lock):

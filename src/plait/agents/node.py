@@ -70,7 +70,7 @@ class Agent(Node):
     ] = False
     output_schema: Annotated[
         dict[str, Any] | None,
-        setting("A JSON Schema that the answer must fit.", editor="json", advanced=True),
+        setting("A JSON Schema that the answer must fit.", editor="schema", advanced=True),
     ] = None
     fallback: Annotated[
         list[str], setting("Models to try when it is unavailable.", editor="model", advanced=True)

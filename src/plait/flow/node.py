@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 Effect = Literal["read", "write", "execute", "network", "host"]
 Group = Literal["Start", "Think", "Arrange", "Shape", "Watch", "Tools"]
 Role = Literal["start", "step", "constant", "tool", "window"]
-Editor = Literal["multiline", "markdown", "json", "model", "tools", "members", "flow"]
+Editor = Literal[
+    "multiline", "markdown", "template", "json", "schema", "model", "tools", "members", "flow"
+]
 Count = Annotated[int, Meta(ge=1)]
 
 

@@ -23,6 +23,13 @@ def test_a_model_sends_a_request_and_sees_the_response(model, site):
     assert visit.headers["Content-Type"] == "application/json"
 
 
+@pytest.mark.parametrize("body", [[{"id": 1}, "é"], [], {}])
+def test_a_body_may_be_any_json(model, site, body):
+    ask(model, call("t", url=site.page("/items"), method="POST", body=body))
+    (visit,) = site.visits
+    assert (json.loads(visit.body), visit.headers["Content-Type"]) == (body, "application/json")
+
+
 def test_mistakes_and_failures_go_back_to_the_model(model, site):
     results = ask(
         model,
@@ -143,6 +150,6 @@ def test_a_step_passes_on_the_whole_body_or_fails(site, kind):
     def fetch(body):
         return step_flow(kind).run(site.page("/data", body), allow=["network"])
 
-    assert fetch("x" * 100_000).text == "x" * 100_000
-    assert "over the 100,000 characters" in fetch("x" * 100_001).error
+    assert fetch("x" * 5_000_000).text == "x" * 5_000_000
+    assert "over the 5,000,000 bytes" in fetch("x" * 5_000_001).error
     assert "not text" in fetch(b"PK\0\0").error

@@ -302,7 +302,8 @@ def test_streamable_http_with_a_key_and_across_a_restart(configure):
         assert "HTTP 401; check its 'headers'" in step("repeat", "1").error
         configure(type="http", url=url, headers={"Authorization": "Bearer ${credential:remote}"})
         assert step("repeat", "2").text == "abab"
-        assert "over the 100,000 characters" in step("repeat", "1000000").error
+        assert step("repeat", "1000000").text == "ab" * 1_000_000
+        assert "over the 10,000,000 characters" in step("repeat", "5000001").error
     assert "stopped before it answered" in step("repeat", "1").error
     assert "could not be reached" in step("repeat", "1").error
     with http_server(port):

@@ -177,8 +177,11 @@ def test_a_model_is_told_of_a_cut_and_a_step_fails(mark, model):
     (told,) = results_of(model, flow, call("t", query=endless))
     assert told.startswith('[{"i":1},\n{"i":2}]\n[Cut after 2 rows.')
     assert "over 200 rows" in run(endless).error
-    huge = "hex(zeroblob(1000000))" if mark == "?" else "repeat('x', 20000000)"
-    assert "95,000 characters" in run(f"SELECT {huge}").error
+    text = "hex(zeroblob({} / 2))" if mark == "?" else "repeat('0', {})"
+    large, huge = (f"SELECT {text.format(size)} AS a" for size in (1_000_000, 12_000_000))
+    assert "95,000 characters" in results_of(model, flow, call("t", query=large))[0]
+    assert run(large).text == f'[{{"a":"{"0" * 1_000_000}"}}]'
+    assert "10,000,000 characters" in run(huge).error
     assert "share a name" in run("SELECT 1 AS a, 2 AS a").error
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.kit.tooling import step_flow
+from tests.kit.scripted import call
+from tests.kit.tooling import agent_flow, results_of, step_flow
 
 PAGE = """<!doctype html><html><head><title>Tea</title><style>p {color: red}</style></head><body>
 <nav><a href="/">Home</a></nav><script>alert(1)</script>
@@ -70,10 +71,31 @@ def test_deep_nesting_loses_no_text(read):
     ]
 
 
-def test_a_long_page_is_cut_and_says_so(read):
-    text = read("<ol start=5>" + "<li>Another line of this list" * 6000).text
+@pytest.fixture
+def told(site, model):
+    def told(body):
+        asked = call("t", url=site.page("/docs/tea", body, "text/html"))
+        return results_of(model, agent_flow("web_page"), asked, allow=["network"])[0]
+
+    return told
+
+
+def test_a_long_page_is_cut_for_a_model_and_whole_for_a_step(read, told):
+    page = "<ol start=5>" + "<li>Another line of this list" * 6000
+    text = told(page)
     assert text.startswith("5. Another") and "\n2005. Another" in text
     assert text.endswith("[Cut: the page goes on.]")
+    assert read(page).text.endswith("\n6004. Another line of this list")
+
+
+def test_a_long_feed_is_cut_for_a_model_and_whole_for_a_step(read, told):
+    feed = RSS.replace("<item>", "<item><title>More</title></item>" * 120 + "<item>")
+    assert told(feed).endswith("[These are the first 100 of 121 entries.]")
+    assert read(feed).text.endswith("A **big** day")
+
+
+def test_a_page_that_grows_past_the_limit_fails_a_step(read):
+    assert "over the 10,000,000" in read("<table>" + "<tr><td colspan=1000>a" * 6000).error
 
 
 def test_a_page_that_cannot_be_read_says_why(read):

@@ -1,6 +1,7 @@
 """The one way that a tool is called, by a model or from a wire: asked for, recorded and bounded."""
 
 import asyncio
+import re
 from time import perf_counter
 from typing import Any
 
@@ -16,18 +17,23 @@ from plait.support.errors import PlaitError, describe
 from plait.support.secrets import redact
 
 MAX_RESULT_CHARACTERS = 100_000
+MAX_STEP_CHARACTERS = 10_000_000
+"""Of a result that goes down a wire, and not to a model."""
+
+_CUT_NOTE = re.compile(r"\[Cut: these are the first [\d,]+ of [\d,]+ characters\.\]")
 
 
 async def call_tool(
-    ctx: Context, key: str, tool: Tool, arguments: Json, *, must_succeed: bool = False
+    ctx: Context, key: str, tool: Tool, arguments: Json, *, as_step: bool = False
 ) -> ToolOutput:
-    """Raises `BadArguments`. A failure is a result, unless it `must_succeed`: then it is raised."""
+    """Raises `BadArguments`. A failure is a result, except `as_step`: then it is raised."""
     name, call_id = tool.spec.name, f"{ctx.path}/{key}"
     call = Call(ctx, key, tool.parse(arguments))
 
     async def run() -> ToolOutput:
         try:
-            return _bounded(await tool.run(call))
+            most = MAX_STEP_CHARACTERS if as_step else MAX_RESULT_CHARACTERS
+            return _bounded(await tool.run(call), most)
         except asyncio.CancelledError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
@@ -39,7 +45,8 @@ async def call_tool(
 
     def tell_end(output: ToolOutput, *, reused: bool) -> None:
         end = ToolEnd(call_id, name, arguments, output.seconds, reused=reused)
-        end.result, end.error = (None, output.text) if output.is_error else (output.text, None)
+        text = _cut(output.text, MAX_RESULT_CHARACTERS) if as_step else output.text
+        end.result, end.error = (None, output.text) if output.is_error else (text, None)
         ctx.emit(end)
 
     def retell(output: ToolOutput) -> None:
@@ -64,7 +71,7 @@ async def call_tool(
         output.seconds = round(perf_counter() - began, 6)
         if not (tool.takes_steps and call_id in ctx.run.earlier_calls):
             tell_end(output, reused=False)
-        if output.is_error and must_succeed:
+        if output.is_error and as_step:
             forget_answers(call)
             if not refused:  # A call that was cut short stays so, and a resume asks again.
                 ctx.run.journal.record_failure(call_id)
@@ -76,12 +83,20 @@ async def call_tool(
     )
 
 
-def _bounded(result: Any) -> ToolOutput:
+def is_cut(output: ToolOutput) -> bool:
+    last_line = output.text[output.text.rfind("\n") + 1 :]
+    return len(output.text) > MAX_RESULT_CHARACTERS and bool(_CUT_NOTE.fullmatch(last_line))
+
+
+def _cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[:most]}\n[Cut: these are the first {most:,} of {len(text):,} characters.]"
+
+
+def _bounded(result: Any, most: int = MAX_RESULT_CHARACTERS) -> ToolOutput:
     output = result if isinstance(result, ToolOutput) else ToolOutput(_as_text(result))
-    text = redact(output.text)
-    if len(text) > MAX_RESULT_CHARACTERS:
-        note = f"[Cut: these are the first {MAX_RESULT_CHARACTERS:,} of {len(text):,} characters.]"
-        text = f"{text[:MAX_RESULT_CHARACTERS]}\n{note}"
+    text = _cut(redact(output.text), MAX_RESULT_CHARACTERS if output.is_error else most)
     # A file name that is not UTF-8 brings characters that no request can carry.
     output.text = text if text.isascii() else text.encode(errors="replace").decode()
     return output

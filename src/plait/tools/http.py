@@ -1,9 +1,11 @@
 """HTTP requests, with a saved credential that no model sees."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
+from msgspec import structs
 from yarl import URL
 
 from plait.engine import Context, Options, Tool, ToolOutput
@@ -63,6 +65,10 @@ class Http(NetworkTool):
             with reporting(check, "credential"):
                 self._saved()
 
+    async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
+        (tool,) = await super().offer(ctx, node_id)
+        return [structs.replace(tool, parse=lambda given: tool.parse(_with_text_body(given)))]
+
     def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:
         method = self.method or ("POST" if self.url else "GET")
         arguments: Json = {"url": self.url or text.strip(), "method": method}
@@ -91,7 +97,7 @@ class Http(NetworkTool):
         address, method = web_address(url), method.strip().upper()
         if method not in get_args(Method):
             raise PlaitError(f"The method must be one of {', '.join(get_args(Method))}.")
-        content = as_text(body).encode() if body not in (None, "") else None
+        content = as_text(body).encode() if body else None
         sent = {"content-type": _media_type(content)} if content else {}
         sent |= _checked(headers or {}) | self._authorization(address)
         response = await self.fetch(ctx, Request(address, method, sent, content))
@@ -117,6 +123,12 @@ class Http(NetworkTool):
         if url.scheme != "https" and not is_loopback(url.host or ""):
             raise PlaitError(f"The credential for {saved.host} is only sent over https.")
         return {saved.header.lower(): look_up(f"credential:{saved.name}")}
+
+
+def _with_text_body(arguments: Json) -> Json:
+    """Any JSON is a body. The schema lists less, and recorded runs depend on it as it is."""
+    body = arguments.get("body")
+    return arguments if body is None else arguments | {"body": as_text(body)}
 
 
 def _checked(headers: dict[str, str]) -> dict[str, str]:

@@ -130,7 +130,8 @@ def test_the_example_repairs_its_project(cli, model):
 def test_a_step_gives_just_what_was_printed_or_fails(sandbox):
     silent = run("true", sandbox=sandbox)
     assert (silent.status, silent.text) == ("done", "")
-    assert "printed over the 90,000 bytes" in run("seq 100000", sandbox=sandbox).error
+    assert run("seq 100000", sandbox=sandbox).text.split() == [str(n + 1) for n in range(100_000)]
+    assert "printed over the 10,000,000 bytes" in run("seq 2000000", sandbox=sandbox).error
     assert run("seq 100000; exit 3", sandbox=sandbox).error.endswith("100000\n[Exit code 3.]")
 
 

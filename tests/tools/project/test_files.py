@@ -162,10 +162,11 @@ def test_the_flow_and_gits_controls_cannot_be_written(use):
 
 
 def test_on_a_wire_it_gives_the_whole_file_or_fails():
-    put("fits.txt", "line\n" * 20_000)
-    put("long.txt", "line\n" * 20_001)
-    assert step_flow("files").run("fits.txt", project=".").text == "line\n" * 20_000
-    assert "'long.txt' is over the 100,000" in step_flow("files").run("long.txt", project=".").error
+    put("fits.txt", "line\n" * 2_000_000)
+    put("long.txt", "line\n" * 2_000_001)
+    flow = step_flow("files")
+    assert flow.run("fits.txt", project=".").text == "line\n" * 2_000_000
+    assert "'long.txt' is over the 10,000,000" in flow.run("long.txt", project=".").error
 
 
 def test_a_folders_name_is_not_written_as_a_file(use):

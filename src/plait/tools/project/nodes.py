@@ -9,13 +9,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from plait.engine import Context, Options, ToolOutput
+from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.flow.check import Check
 from plait.flow.node import setting
 from plait.support.errors import PlaitError
 from plait.support.home import home
 from plait.tools.base import Action, ToolNode
 from plait.tools.project.paths import Project, within
-from plait.tools.project.process import KEPT_BYTES, Transcript, run_program
+from plait.tools.project.process import Transcript, run_program
 from plait.tools.project.protection import protecting
 from plait.tools.project.sandbox import confinement, find_sandbox
 from plait.tools.wiring import is_step
@@ -54,11 +55,14 @@ class CommandTool(ProjectTool):
     async def execute(self, ctx: Context, command: list[str], given: str = "") -> ToolOutput:
         """Run `command` in the project, with `given` as its standard input."""
         project, confiner = Project.of(ctx), self._confiner()
+        is_data = is_step(self, ctx)
+        output = Transcript(MAX_STEP_CHARACTERS) if is_data else Transcript()
         undone: list[str] = []
 
-        async def run(prefix: list[str], extra: dict[str, str]) -> tuple[Transcript, str | None]:
+        async def run(prefix: list[str], extra: dict[str, str]) -> str | None:
             return await run_program(
                 [*prefix, *command],
+                output,
                 folder=project.root,
                 environment=_environment(project, sandboxed=bool(prefix)) | extra,
                 given=given,
@@ -70,20 +74,20 @@ class CommandTool(ProjectTool):
             network = "network" in ctx.run.options.allow
             async with protecting(project, undone) as protection:
                 with confinement(confiner, protection, network=network) as (prefix, scratch):
-                    output, fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
+                    fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
         else:
-            output, fault = await run([], _inherited(_INHERITED_ON_HOST))
-        is_data = is_step(self, ctx)
-        if is_data and output.missing and not fault:
+            fault = await run([], _inherited(_INHERITED_ON_HOST))
+        if is_data and not output.is_whole and not fault:
             raise PlaitError(
-                f"It ran, but printed over the {2 * KEPT_BYTES:,} bytes that a step can pass on. "
-                "Print less, or write to a file."
+                f"It ran, but printed over the {MAX_STEP_CHARACTERS:,} bytes that a step can pass "
+                "on. Print less, or write to a file."
             )
         notes = [fault] if fault else []
         if undone:
             names = ", ".join(undone[:20])
             notes.append(f"No tool may make or change these, so they were set aside: {names}.")
-        lines = [str(output).removesuffix("\n"), *(f"[{note}]" for note in notes)]
+        printed = output.ends() if fault else output.text()
+        lines = [printed.removesuffix("\n"), *(f"[{note}]" for note in notes)]
         text = "\n".join(filter(None, lines))
         return ToolOutput(text if text or is_data else "[No output.]", is_error=bool(fault))
 

@@ -21,37 +21,45 @@ _DYING_SECONDS = 1
 
 
 class Transcript:
-    """The two ends of a program's output, in bounded memory."""
+    """The start and the end of a program's output, in bounded memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, whole_up_to: int = 2 * KEPT_BYTES) -> None:
         self.size = 0
-        self._head = self._tail = b""
+        self._whole_up_to = whole_up_to
+        self._kept = bytearray()
 
     def add(self, chunk: bytes) -> None:
-        room = KEPT_BYTES - len(self._head)
-        self._head += chunk[:room]
-        self._tail = (self._tail + chunk[room:])[-KEPT_BYTES:]
+        self._kept += chunk
         self.size += len(chunk)
+        if not self.is_whole:
+            del self._kept[KEPT_BYTES:-KEPT_BYTES]
 
     @property
-    def missing(self) -> int:
-        return self.size - len(self._head) - len(self._tail)
+    def is_whole(self) -> bool:
+        return self.size <= self._whole_up_to
 
-    def __str__(self) -> str:
-        gap = f"\n[Cut: {self.missing:,} bytes are left out here.]\n" if self.missing else ""
-        return (self._head + gap.encode() + self._tail).decode(errors="replace")
+    def text(self) -> str:
+        return self._kept.decode(errors="replace") if self.is_whole else self.ends()
+
+    def ends(self) -> str:
+        kept = self._kept
+        if (missing := self.size - 2 * KEPT_BYTES) > 0:
+            gap = f"\n[Cut: {missing:,} bytes are left out here.]\n".encode()
+            kept = kept[:KEPT_BYTES] + gap + kept[-KEPT_BYTES:]
+        return kept.decode(errors="replace")
 
 
 async def run_program(
     command: Sequence[str],
+    transcript: Transcript,
     *,
     folder: Path,
     environment: Mapping[str, str],
     given: str,
     seconds: float,
     contained: bool,
-) -> tuple[Transcript, str | None]:
-    """Its output and errors as they were interleaved, and what went wrong, if anything did.
+) -> str | None:
+    """Returns what went wrong, if anything did. Output and errors go to `transcript`.
 
     `contained` says that the program outlives all its descendants, as bubblewrap does.
     """
@@ -68,7 +76,7 @@ async def run_program(
             start_new_session=True,  # It also has no terminal to read from or type into.
         )
     assert process.stdout
-    loop, pipe, transcript = asyncio.get_running_loop(), process.stdout.fileno(), Transcript()
+    loop, pipe = asyncio.get_running_loop(), process.stdout.fileno()
 
     def read() -> bool:
         try:
@@ -99,7 +107,7 @@ async def run_program(
             pass
     if transcript.size > MAX_OUTPUT_BYTES:
         fault = f"Stopped after {MAX_OUTPUT_BYTES // 1_000_000} MB of output."
-    return transcript, fault
+    return fault
 
 
 def _end(process: subprocess.Popen[bytes], contained: bool) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plait.engine import Preview
-from plait.engine.calls import MAX_RESULT_CHARACTERS
+from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.engine.journal import fingerprint
 from plait.support.errors import PlaitError
 from plait.tools.project.paths import Project
@@ -42,9 +42,9 @@ def read_page(project: Project, path: Path, start: int, lines: int | None) -> st
 
 def read_all(project: Project, path: Path) -> str:
     text = _plain(_read_whole(project, path).removeprefix(_BOM))
-    if len(text) > MAX_RESULT_CHARACTERS:
+    if len(text) > MAX_STEP_CHARACTERS:
         raise PlaitError(
-            f"'{project.name_of(path)}' is over the {MAX_RESULT_CHARACTERS:,} characters that a "
+            f"'{project.name_of(path)}' is over the {MAX_STEP_CHARACTERS:,} characters that a "
             "step can pass on. Split it, or give the tool to an agent, which reads in pages."
         )
     return text

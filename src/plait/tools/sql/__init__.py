@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, structs
 
 from plait.engine import Context, Options, Tool
+from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.flow.check import Check
 from plait.flow.node import setting
 from plait.models.messages import Json
@@ -21,10 +22,11 @@ from plait.tools.base import Action, ToolNode, action
 from plait.tools.readiness import reporting
 from plait.tools.sql.postgres import Postgres
 from plait.tools.sql.sqlite import Sqlite
-from plait.tools.sql.statement import MAX_CHARACTERS, Answer, Parameter, Statement
+from plait.tools.sql.statement import Answer, Parameter, Statement
 from plait.tools.wiring import as_value, is_step, keep_to_steps
 
 MAX_QUERY_LENGTH = 100_000
+MAX_CHARACTERS_FOR_MODEL = 95_000
 _MOST_TABLES = 5_000
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*""")
 
@@ -89,11 +91,13 @@ class Sql(ToolNode):
             raise PlaitError(f"A query is text of at most {MAX_QUERY_LENGTH:,} characters.")
         database = self._database(ctx.run.options)
         query = unfenced(query.removeprefix("\ufeff")).strip()
+        is_data = is_step(self, ctx)
         statement = Statement(
             text=query or database.schema_query,
             parameters=(query and parameters) or [],
             read_only=self.read_only or not query,
             max_rows=self.max_rows if query else _MOST_TABLES,
+            max_characters=MAX_STEP_CHARACTERS if is_data else MAX_CHARACTERS_FOR_MODEL,
             timeout=self.timeout,
         )
         try:
@@ -101,16 +105,16 @@ class Sql(ToolNode):
                 answer = await database.run(statement)
         except TimeoutError:
             raise PlaitError(f"The statement was stopped after {self.timeout:g} seconds.") from None
-        return self._report(answer, is_step(self, ctx)) if query else _tables(answer)
+        return self._report(statement, answer, is_data) if query else _tables(answer)
 
-    def _report(self, answer: Answer, is_data: bool) -> str:
+    def _report(self, statement: Statement, answer: Answer, is_data: bool) -> str:
         if answer.rows is None:
             return (
                 f"Done. Rows changed: {answer.changed}." if answer.changed is not None else "Done."
             )
         rows = "[" + ",\n".join(answer.rows) + "]"
         if answer.is_cut:
-            limits = f"{self.max_rows:,} rows (max_rows) or {MAX_CHARACTERS:,} characters"
+            limits = f"{self.max_rows:,} rows (max_rows) or {statement.max_characters:,} characters"
             cause = (
                 f"The result is over {limits}. Select fewer rows or columns, or parts of values."
             )

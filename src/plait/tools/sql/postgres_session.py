@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from plait.store.postgres import MARK
 from plait.support.errors import PlaitError
-from plait.tools.sql.statement import MAX_CHARACTERS, READ_ONLY, Answer, Statement
+from plait.tools.sql.statement import READ_ONLY, Answer, Statement
 
 Connection = psycopg.AsyncConnection[Any]
 
@@ -84,7 +84,7 @@ async def _read(connection: Connection, statement: Statement, verb: str) -> Answ
         return await _stream(connection, statement.text, statement)
     # The server cuts each row, so that a huge one never arrives here.
     query = (
-        f"SELECT left(row_to_json(plait_row.*)::text, {MAX_CHARACTERS}) "
+        f"SELECT left(row_to_json(plait_row.*)::text, {statement.max_characters}) "
         f"FROM ({_LAST_SEMICOLON.sub('', statement.text)}\n) plait_row "
         f"LIMIT {statement.max_rows + 1}"
     )
@@ -101,7 +101,7 @@ async def _stream(
 ) -> Answer:
     cursor = connection.cursor()
     rows: list[str] = []
-    room, is_cut = MAX_CHARACTERS, False
+    room, is_cut = statement.max_characters, False
     stream = cast(AsyncGenerator[Any, None], cursor.stream(query, statement.parameters))
     try:
         async with aclosing(stream):

@@ -9,7 +9,7 @@ import msgspec
 from plait.support.errors import PlaitError, Problem, Refused
 from plait.support.home import home
 from plait.support.workers import Worker
-from plait.tools.sql.statement import MAX_CHARACTERS, READ_ONLY, Answer, Statement
+from plait.tools.sql.statement import READ_ONLY, Answer, Statement
 
 _WORKER = ("-I", "-S", str(Path(__file__).with_name("sqlite_worker.py")))
 _OUT_OF_BOUNDS = "Other files cannot be attached or written, and settings cannot be changed."
@@ -43,8 +43,7 @@ class Sqlite:
             raise Refused(Problem("Plait's own files are out of a tool's reach.", remedy))
 
     async def run(self, statement: Statement) -> Answer:
-        job = msgspec.structs.asdict(statement)
-        job |= {"uri": self.path.as_uri(), "max_characters": MAX_CHARACTERS}
+        job = msgspec.structs.asdict(statement) | {"uri": self.path.as_uri()}
         worker = Worker(*_WORKER)
         try:
             output = await worker.ask(job)

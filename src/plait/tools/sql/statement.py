@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-MAX_CHARACTERS = 95_000
 READ_ONLY = "This connection is read-only, so it only runs queries that read."
 
 Parameter = str | int | float | bool | None
@@ -13,6 +12,7 @@ class Statement(Struct, frozen=True, kw_only=True):
     parameters: list[Parameter]
     read_only: bool
     max_rows: int
+    max_characters: int
     timeout: float
 
 

@@ -9,6 +9,7 @@ from plait.tools.base import action
 from plait.tools.guarded.addresses import web_address
 from plait.tools.guarded.messages import Request, Response
 from plait.tools.guarded.node import NetworkTool
+from plait.tools.wiring import is_step
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 
@@ -28,15 +29,15 @@ class WebPage(NetworkTool):
             raise PlaitError(f"{response.url} answered {response.status_line}.")
         try:
             async with asyncio.timeout(self.timeout):
-                return await in_thread(_readable, response)
+                return await in_thread(_readable, response, is_step(self, ctx))
         except TimeoutError:
             raise PlaitError(f"The page took over {self.timeout:g} seconds to convert.") from None
 
 
-def _readable(response: Response) -> ToolOutput:
+def _readable(response: Response, whole: bool) -> ToolOutput:
     from plait.tools.web_page.markdown import feed_as_markdown, page_as_markdown
 
-    source = response.body, response.charset, str(response.url)
+    source = response.body, response.charset, str(response.url), whole
     start = response.body[:1000].lower()
     is_page = "html" in response.media_type
     # Feeds are often served as something else.

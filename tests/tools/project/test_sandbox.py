@@ -1,5 +1,8 @@
 """Commands meet the sandbox's walls, on files that each test sets up."""
 
+import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,6 +11,7 @@ import pytest
 
 from tests.kit.projects import agent_file, git, needs_sandbox, put
 from tests.kit.scripted import call, together
+from tests.kit.waiting import eventually
 
 
 @pytest.fixture(autouse=True)
@@ -84,10 +88,19 @@ def test_git_works_but_its_hooks_and_configuration_hold(use):
     assert not any(Path(n).exists() for n in (".git/hooks/pre-commit", ".husky/pre-commit", "old"))
 
 
+def test_controls_that_the_repository_lacks_cannot_be_made(use):
+    git("init", "-q", "--template=")
+    git("commit", "-q", "--allow-empty", "-m", "first")
+    names = [f".git/{name}" for name in ("hooks/x", "modules/x", "worktrees/x", "config.worktree")]
+    seen = use.shell(f"for f in {' '.join(names)}; do mkdir -p ${{f%/*}}; echo x > $f; done")
+    assert seen.count("Read-only file system") == len(names)
+    git("worktree", "add", "-q", "mine")  # What was reserved is not in the user's way.
+    git("fsck")
+
+
 @pytest.mark.parametrize(
     ("command", "made"),
     [
-        ("mkdir .git/hooks; echo x > .git/hooks/pre-commit", ".git/hooks/pre-commit"),
         ("echo ../elsewhere > .git/commondir", ".git/commondir"),
         ("git init -q a/b", "a/b/.git/config"),
         ("git init -q a/b; chmod 100 a/b/.git a", "a/b/.git/config"),
@@ -106,6 +119,19 @@ def test_they_are_set_aside_after_a_time_out_and_after_overlapping_commands(use)
     quick, slow = call("t", command="git init -q a"), call("t", command="git init -q b; sleep 9")
     assert "Timed out" in use.play(together(quick, slow))[1]
     assert [file.name for file in Path().glob("?/.git/config*")] == ["config.blocked"] * 2
+
+
+def test_they_are_set_aside_when_plait_is_killed_outright(use):
+    git("init", "-q")
+    use.model.script(call("terminal", command="git init -q a; echo a > .git/commondir; sleep 60"))
+    command = [sys.executable, "-m", "plait", "run", use.flow, "--project=.", "--allow=execute"]
+    with subprocess.Popen(command, start_new_session=True) as running:
+        try:
+            eventually(Path(".git/commondir").exists)
+        finally:
+            os.killpg(running.pid, signal.SIGKILL)
+    eventually(lambda: not any(map(os.path.exists, (".git/commondir", "a/.git/config"))))
+    assert Path("a/.git/config.blocked").exists()
 
 
 def test_a_git_folder_with_no_configuration_cannot_be_swapped(use):

@@ -19,6 +19,17 @@ def own_controls(dot_git: Path) -> list[Path]:
     return [dot_git / name for name in _CONTROLS] if is_folder else [dot_git]
 
 
+def reserve_controls(dot_git: Path) -> None:
+    """A sandbox can lock only what exists, so make the parts that git ignores when empty."""
+    with suppress(OSError):
+        if dot_git.is_symlink() or (dot_git / "HEAD").stat().st_uid != os.getuid():
+            return
+        for name in ("hooks", "modules", "worktrees"):
+            with suppress(FileExistsError):
+                (dot_git / name).mkdir()
+        (dot_git / "config.worktree").touch(exist_ok=False)
+
+
 def controls(repository: Path, worktree: Path) -> Iterator[Path]:
     """The hooks and configuration of a git folder, wherever it says that they are."""
     if repository.is_file():

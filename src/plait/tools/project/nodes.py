@@ -8,7 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from plait.engine import Context, Options, ToolOutput
+from plait.engine import Context, Options, Tool, ToolOutput
 from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.flow.check import Check
 from plait.flow.node import setting
@@ -17,8 +17,9 @@ from plait.support.home import home
 from plait.tools.base import Action, ToolNode
 from plait.tools.project.paths import Project, within
 from plait.tools.project.process import Transcript, run_program
-from plait.tools.project.protection import protecting
 from plait.tools.project.sandbox import confinement, find_sandbox
+from plait.tools.project.survey import survey_ahead
+from plait.tools.project.watch import protecting
 from plait.tools.wiring import is_step
 
 # A key can go by any name, so only these are passed on.
@@ -51,6 +52,11 @@ class CommandTool(ProjectTool):
         if root and self._confiner() and (root == Path.home().resolve() or root == root.parent):
             cause = f"A sandbox around {root} would protect nothing."
             check.error(cause, "Choose a folder inside it as the project.")
+
+    async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
+        if self._confiner() and not (is_step(self, ctx) or ctx.run.playback):
+            survey_ahead(Project.of(ctx))
+        return await super().offer(ctx, node_id)
 
     async def execute(self, ctx: Context, command: list[str], given: str = "") -> ToolOutput:
         """Run `command` in the project, with `given` as its standard input."""

@@ -1,19 +1,15 @@
 """The parts of a project that no tool may read, and those that none may change."""
 
-import asyncio
 import os
 import stat
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 import plait
 from plait.support.errors import PlaitError
-from plait.support.threads import in_thread
 from plait.tools.project import git
 from plait.tools.project.paths import Project, folded, within
 from plait.tools.project.survey import survey
@@ -102,35 +98,6 @@ class Protection:
         return next(filter(_target, above), path)
 
 
-@dataclass
-class _Watch:
-    starting: asyncio.Lock = field(default_factory=asyncio.Lock)
-    commands: int = 0
-    protection: Protection = field(init=False)
-
-
-_watches: WeakValueDictionary[object, _Watch] = WeakValueDictionary()
-
-
-@asynccontextmanager
-async def protecting(project: Project, undone: list[str]) -> AsyncIterator[Protection]:
-    """Around a sandboxed command. The names of what had to be undone are added to `undone`.
-
-    Commands that overlap share one survey, so none can move things while another is set up.
-    """
-    watch = _watches.setdefault((asyncio.get_running_loop(), project), _Watch())
-    async with watch.starting:
-        if not watch.commands:
-            watch.protection = await in_thread(Protection, project)
-        watch.commands += 1
-    try:
-        yield watch.protection
-    finally:
-        watch.commands -= 1
-        if not watch.commands:
-            undone += watch.protection.restore()
-
-
 def _target(path: Path) -> Path | None:
     try:
         return path.readlink()
@@ -144,7 +111,10 @@ def _set_aside(path: Path) -> bool:
         return False
     names = (path.with_name(f"{path.name}.blocked{number or ''}") for number in count())
     _unlock(path.parent)
-    path.rename(next(name for name in names if not os.path.lexists(name)))
+    try:
+        path.rename(next(name for name in names if not os.path.lexists(name)))
+    except OSError:  # It is another user's, or has just gone. The rest must still be set aside.
+        return False
     return True
 
 

@@ -81,12 +81,12 @@ class _Walls:
     @classmethod
     def around(cls, protection: Protection) -> "_Walls":
         root = protection.project.root
-        private = (protection.project.plait_home, Path.home(), *_SYSTEM_SECRETS)
-        secret = [*protection.hidden, *(p.resolve() for p in private if os.path.lexists(p))]
+        named = (protection.project.plait_home, Path.home(), *_SYSTEM_SECRETS)
+        private = [path.resolve() for path in named if os.path.lexists(path)]
+        secret = [*protection.hidden, *private]
         hidden = _outermost([path for path in secret if root in path.parents])
-        outside = _outermost(
-            [p for p in secret if _is_system(p) and p not in _SYSTEM and not p.is_relative_to(root)]
-        )
+        beyond = [path for path in secret if not path.is_relative_to(root)]
+        outside = _outermost([path for path in beyond if _is_system(path) and path not in _SYSTEM])
         read_only = _outermost(protection.read_only)
         above = {up for path in (*protection.fixed, *hidden) for up in path.parents}
         closed = {*read_only, *hidden}

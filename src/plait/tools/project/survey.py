@@ -1,6 +1,7 @@
 """Finds a project's key files and git folders. Only folders that changed are listed again."""
 
 import os
+import threading
 import time
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -30,10 +31,36 @@ class _Listing(NamedTuple):
     notable: list[str]
 
 
-def survey(project: Project) -> Survey:
-    found, settled = Survey(), time.time_ns() - _SETTLED_NS
+@dataclass
+class _Memory:
+    listings: dict[str, _Listing] = field(default_factory=dict)
+    head_start: threading.Thread | None = None
+
+
+@lru_cache(maxsize=8)
+def _memory(root: Path) -> _Memory:
+    return _Memory()
+
+
+def survey_ahead(project: Project) -> None:
+    """Begin a project's first survey, the slow one, while there is a model to wait for."""
     memory = _memory(project.root)
-    earlier, listings = memory[0], {}
+    if memory.head_start is None:
+        thread = threading.Thread(target=_walk, args=(project, memory), daemon=True)
+        thread.start()
+        memory.head_start = thread
+
+
+def survey(project: Project) -> Survey:
+    memory = _memory(project.root)
+    if memory.head_start:
+        memory.head_start.join()
+    return _walk(project, memory)
+
+
+def _walk(project: Project, memory: _Memory) -> Survey:
+    found, settled = Survey(), time.time_ns() - _SETTLED_NS
+    earlier, listings = memory.listings, {}
     pending, skipped = [str(project.root)], str(project.plait_home)
     while pending:
         if (folder := pending.pop()) == skipped:
@@ -53,14 +80,8 @@ def survey(project: Project) -> Survey:
         pending += listing.folders
         for path in listing.notable:
             _note(found, Path(path))
-    memory[0] = listings
+    memory.listings = listings
     return found
-
-
-@lru_cache(maxsize=8)
-def _memory(root: Path) -> list[dict[str, _Listing]]:
-    """One slot, so that threads swap whole surveys."""
-    return [{}]
 
 
 def _list(folder: str, stamp: tuple[int, int] | None) -> _Listing:

@@ -24,10 +24,23 @@ def test_each_answer_leaves_by_its_port():
     assert waiting(flow).deny(reason="dull").text == "no draft: dull"
 
 
-def test_a_rejection_skips_what_follows():
+def test_a_rejection_skips_what_follows_and_other_branches_go_on():
     flow = gated().add("next", "template", text="sent {{input}}").wire("ask -> gate -> next")
-    result = waiting(flow).deny()
-    assert (result.status, result.text, result.nodes["next"].status) == ("done", "", "skipped")
+    result = waiting(flow.add("log", "template", text="logged").wire("ask -> log")).deny()
+    assert (result.status, result.text) == ("done", "logged")
+    assert result.nodes["next"].status == "skipped"
+
+
+def test_a_rejection_that_leaves_no_result_fails_and_a_resume_asks_again():
+    flow = gated().add("route", "router", routes={"risky": {"contains": "draft"}})
+    flow.add("next", "template", text="sent {{input}}").add("other", "template")
+    flow.wire("ask -> route.risky -> gate -> next").wire("route.otherwise -> other")
+    stored = waiting(flow)
+    result = stored.deny(reason="Dull.")
+    assert (result.status, result.error) == ("failed", "gate: The text was rejected. Dull.")
+    assert stored.resume().status == "waiting"
+    result = stored.approve()
+    assert (result.text, result.nodes["next"].status) == ("sent draft", "done")
 
 
 def test_as_an_end_node_a_rejection_fails_and_a_resume_asks_again():

@@ -1,6 +1,6 @@
 """What travels along wires."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -24,6 +24,8 @@ class Output(Struct):
     """In a loop, the work that `text` is a critique of, if this node wrote both."""
     starved: bool = False
     """A ceiling left it with nothing to say, so there is nothing to go on with."""
+    dead_end: Callable[[], Exception] | None = None
+    """Gives the failure of the flow if, after this, none of its end nodes runs."""
 
     def at(self, port: str) -> Any:
         if self.starved:

@@ -39,6 +39,10 @@ class Schedule:
 
     async def finish(self) -> Output:
         await Branches(self._ctx.run, self._ready, self._activate, self._graph.concurrency).finish()
+        if self._outputs.keys().isdisjoint(self._graph.ends) and (
+            failures := [each.dead_end() for each in self._outputs.values() if each.dead_end]
+        ):
+            raise failures[0]
         return self.result()
 
     def result(self) -> Output:

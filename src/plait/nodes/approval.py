@@ -1,6 +1,6 @@
 """A person's review of a text."""
 
-from plait.engine import Context, Inputs, Output
+from plait.engine import Context, Inputs, NodeFailed, Output
 from plait.engine.outcome import Approval
 from plait.flow.check import Check
 from plait.flow.node import Node
@@ -37,19 +37,23 @@ class ApprovalNode(Node):
         if decision.approved:
             text = inputs.text if decision.text is None else decision.text
             return Output(text, {"approved": text}, attachments=inputs.attachments)
-        if _wires_settle_it(ctx):
-            ports = {"rejected": inputs.text, "reason": decision.text or ""}
+
+        def failure() -> NodeFailed:
+            ctx.run.journal.record_failure(f"{ctx.path}/{_KEY}")  # So a resume asks again.
+            return NodeFailed(ctx.name, f"The text was rejected. {decision.text or ''}".rstrip())
+
+        wired = _deciding_ports(ctx)
+        ports = {"rejected": inputs.text, "reason": decision.text or ""}
+        if wired & ports.keys():
             return Output("", ports, attachments=inputs.attachments)
-        ctx.run.journal.record_failure(f"{ctx.path}/{_KEY}")  # So a resume asks again.
-        raise PlaitError(f"The text was rejected. {decision.text or ''}".rstrip())
+        # Skipping the rest of a sub-flow would let the flow around it carry on.
+        if wired == {"approved"} and not ctx.scope:
+            return Output("", ports, dead_end=failure)
+        raise PlaitError(failure().cause)
 
 
-def _wires_settle_it(ctx: Context) -> bool:
-    """Whether a rejection can go on without anything taking it for a success."""
+def _deciding_ports(ctx: Context) -> set[str]:
+    """The ports by whose wires the flow can tell a rejection from an approval."""
     if ctx.parent and ctx.parent.node_id and ctx.parent.graph is ctx.graph:
-        return False  # A container or an agent takes this node's output, whatever its wires say.
-    ports = {wire.source_port for wire in ctx.graph.wires_from(ctx.node_id)}
-    if ports & {"rejected", "reason"}:
-        return True
-    # Skipping the rest of a sub-flow would let the flow around it carry on.
-    return "approved" in ports and "error" not in ports and not ctx.scope
+        return set()  # A container or an agent takes this node's output, whatever its wires say.
+    return {wire.source_port for wire in ctx.graph.wires_from(ctx.node_id)}

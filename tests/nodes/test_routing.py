@@ -1,4 +1,8 @@
+import json
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import plait
 
@@ -45,6 +49,11 @@ def test_with_no_route_and_no_otherwise_the_router_fails():
     assert result.status == "failed" and result.error.startswith("r: No route fits 'b'")
 
 
+def test_a_route_fits_however_an_accent_or_a_whole_number_is_written():
+    flow = triage({"a": {"contains": "café"}, "b": {"field": "n", "equals": 2}})
+    assert [flow.run(text).text for text in ("CAFE\u0301", '{"n": 2.0}')] == ["[a]", "[b]"]
+
+
 def test_a_pattern_cannot_hang_a_run():
     assert triage({"a": {"matches": "^(a+)+$"}}).run("a" * 100_000 + "b").text == "[otherwise]"
 
@@ -66,6 +75,27 @@ def test_inserted_text_is_never_expanded_again():
     flow = start().add("v", "value", value={"k": ["secret"]}).wire("v -> t").wire("ask -> t")
     flow.add("t", "template", text='{"a": {"b": "{{ input }} {{v.k.0}}"}}')
     assert flow.run("{{v}}").text == '{"a": {"b": "{{v}} secret"}}'
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text('a"\\\n\té😀{}').map('", "admin": true{}'.format))
+def test_text_in_a_json_template_stays_inside_its_string(message):
+    flow = start().add("v", "value", value=[1]).wire("v -> t").wire("ask -> t")
+    flow.add("t", "template", text='{"n": {{v}}, "a \\" b": "\\\\{{ask}}", "m": {{v.0}}}')
+    result = flow.run(message)
+    assert json.loads(result.text) == result.data == {"n": [1], 'a " b': f"\\{message}", "m": 1}
+
+
+@pytest.mark.parametrize("text", ['She said "{{input}}"', '"{{input}}"', "[{{input}}]"])
+def test_other_templates_insert_text_as_it_is(text):
+    result = start().add("t", "template", text=text).wire("ask -> t").run('"a"')
+    assert (result.text, result.data) == (text.replace("{{input}}", '"a"'), None)
+
+
+def test_a_map_gathers_json_templates_as_objects():
+    flow = start().add("each", "map", nodes=["t"]).add("t", "template", text='{"a": "{{input}}"}')
+    flow.add("report", "template", text='{"rows": {{input}}}').wire("ask -> each.items -> report")
+    assert flow.run('6" nail\nbolt').data == {"rows": [{"a": '6" nail'}, {"a": "bolt"}]}
 
 
 def test_a_missing_field_fails_with_what_is_there():

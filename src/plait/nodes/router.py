@@ -1,8 +1,10 @@
 """Sends its input down one of several wires."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -26,9 +28,9 @@ class Route(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     def fits(self, text: str) -> bool:
         if self.contains is not None:
-            return self.contains.casefold() in text.casefold()
+            return _folded(self.contains) in _folded(text)
         if self.equals is not None:
-            return self.equals.strip().casefold() == text.strip().casefold()
+            return _folded(self.equals.strip()) == _folded(text.strip())
         return _compile(self.matches or "").search(text.strip()) is not None
 
 
@@ -64,23 +66,34 @@ class Router(Node):
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         text = inputs.text
-        port = next((name for name, route in self.routes.items() if self._fits(route, text)), None)
+        port = next(self._fitting(text), None)
         if port is None and not ctx.wired("otherwise"):
             raise PlaitError(
                 f"No route fits '{shorten(text)}'. Add a route, or wire '{ctx.node_id}.otherwise'."
             )
         return Output(text, {port or "otherwise": text}, attachments=inputs.attachments)
 
-    def _fits(self, route: Route, text: str) -> bool:
-        if not (field := route.field or self.field):
-            return route.fits(text)
-        try:
-            value = pick(read_json(text), field)
-        except NotJson:
-            return False
-        if isinstance(value, float) and value.is_integer() and route.fits(str(int(value))):
-            return True
-        return value is not MISSING and route.fits(as_text(value))
+    def _fitting(self, text: str) -> Iterator[str]:
+        data = None
+        if self.field or any(route.field for route in self.routes.values()):
+            with suppress(NotJson):
+                data = read_json(text)
+        for name, route in self.routes.items():
+            field = route.field or self.field
+            if any(map(route.fits, _spellings(pick(data, field)) if field else [text])):
+                yield name
+
+
+def _folded(text: str) -> str:
+    """`é` may be typed as one character or as two."""
+    return normalize("NFC", text).casefold()
+
+
+def _spellings(value: Any) -> list[str]:
+    """A field's value as text. `2.0` is also `2`."""
+    if isinstance(value, float) and value.is_integer():
+        return [str(int(value)), as_text(value)]
+    return [] if value is MISSING else [as_text(value)]
 
 
 def _fault(name: str, route: Route) -> tuple[str, str] | None:

@@ -1,8 +1,12 @@
 """Text with other nodes' outputs set into it."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 from typing import Annotated, Any
+
+import msgspec
 
 from plait.engine import Context, Inputs, Output
 from plait.engine.data import as_text
@@ -10,9 +14,10 @@ from plait.flow.check import Check
 from plait.flow.node import Node, setting
 from plait.flow.ports import ANY_IN
 from plait.support.errors import PlaitError, shorten, suggest
-from plait.support.jsontext import MISSING, NotJson, pick, read_json
+from plait.support.jsontext import MISSING, NotJson, decode, pick, read_json
 
 _SLOT = re.compile(r'\{\{([^{}"\n]{1,200})\}\}')
+_ESCAPE = re.compile(r"\\.")
 MAX_CHARACTERS = 50_000_000
 
 
@@ -35,6 +40,19 @@ class Template(Node):
     def _names(self) -> set[str]:
         return {slot.strip().partition(".")[0] for slot in self._parts[1::2]}
 
+    @cached_property
+    def _quoted_slots(self) -> list[int] | None:
+        """If the text is written as JSON, the places in `_parts` of the slots inside strings."""
+        literals = self._parts[::2]
+        outline = "0".join(literals)
+        try:
+            if '"' not in outline or not isinstance(decode(outline), dict | list):
+                return None
+        except NotJson:
+            return None
+        quotes = accumulate(_ESCAPE.sub("", literal).count('"') for literal in literals)
+        return [2 * number + 1 for number, count in enumerate(quotes) if count % 2]
+
     def check(self, check: Check) -> None:
         known = {"input", *(wire.source for wire in check.graph.wires_into(check.node_id))}
         for name in sorted(self._names - known):
@@ -46,12 +64,19 @@ class Template(Node):
             check.error(f"{{{{{name}}}}} is not a node that is wired in.", remedy, "text")
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
-        parts = list(self._parts)
-        filled = {slot: as_text(self._look_up(ctx, slot.strip(), inputs)) for slot in parts[1::2]}
-        parts[1::2] = [filled[slot] for slot in parts[1::2]]
+        parts, slots = list(self._parts), self._parts[1::2]
+        filled = {slot: as_text(self._look_up(ctx, slot.strip(), inputs)) for slot in set(slots)}
+        parts[1::2] = [filled[slot] for slot in slots]
         if sum(map(len, parts)) > MAX_CHARACTERS:
             raise PlaitError(f"The text would be over {MAX_CHARACTERS:,} characters long.")
-        return Output("".join(parts), attachments=inputs.attachments)
+        if self._quoted_slots is None:
+            return Output("".join(parts), attachments=inputs.attachments)
+        for place in self._quoted_slots:
+            parts[place] = msgspec.json.encode(parts[place]).decode()[1:-1]
+        output = Output("".join(parts), attachments=inputs.attachments)
+        with suppress(NotJson):  # A slot outside quotes may have brought plain text.
+            output.ports = {"data": decode(output.text)}
+        return output
 
     def _look_up(self, ctx: Context, slot: str, inputs: Inputs) -> Any:
         name, _, field = slot.partition(".")

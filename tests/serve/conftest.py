@@ -29,13 +29,13 @@ def serve(cli, write, tmp_path):
     """`serve(*options, helper=TEXT)` writes flows/helper.yaml and starts `plait serve flows`."""
     servers, key = [], new_key("ann")
 
-    def start(*options, **flows):
+    def start(*options, inside=(), **flows):
         Path("flows").mkdir(exist_ok=True)
         for name, text in flows.items():
             write(text, f"flows/{name}.yaml")
         log_path = tmp_path / f"serve-{len(servers)}.log"
         with log_path.open("w") as log:
-            process = cli.start("serve", "flows", "--port", 0, *options, stderr=log)
+            process = cli.start("serve", "flows", "--port", 0, *options, stderr=log, inside=inside)
         servers.append(Server(process, log_path, key))
         return servers[-1]
 

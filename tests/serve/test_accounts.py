@@ -5,6 +5,7 @@ import plait
 from plait.engine.outcome import Decision
 from tests.kit.scripted import call, say
 from tests.serve.client import read
+from tests.serve.conftest import ECHO
 
 WRITER = """
 plait: 1
@@ -214,3 +215,31 @@ def test_a_link_gives_each_visitor_one_flow_and_an_identity(server, model, cli):
     assert visitor.run("echo")["text"] == "You said Hello"
     cli("accounts", "revoke", "ann")
     visitor.get("/api/flows", 401)
+
+
+def test_a_link_is_only_for_a_flow_that_is_served_or_whose_file_is_given(serve, cli, write):
+    write(ECHO, "flows/echo.yaml")
+    assert "give its file" in cli("accounts", "link", "ann", "echo").stderr
+    assert cli("accounts", "link", "ann", "flows/echo.yaml").stdout.startswith("/chat#")
+    serve()
+    assert cli("accounts", "link", "ann", "echo").stdout.startswith("/chat#")
+    for wrong in ("ecko", "flows/ecko.yaml", ""):
+        refused = cli("accounts", "link", "ann", wrong)
+        assert refused.returncode == 2 and "is served" in refused.stderr
+    assert [link["flow"] for link in cli.json("accounts")[0]["links"]] == ["echo", "echo"]
+
+
+def test_servers_on_one_store_count_a_rate_together(serve):
+    first = serve(echo=ECHO).account("bob", rate=4)
+    second = serve().using(first.key)
+    answers = [each.send("GET", "/api/flows") for each in (first, second) * 3]
+    assert [answer.status for answer in answers] == [200] * 4 + [429] * 2
+    assert 1 <= int(answers[-1].headers["Retry-After"]) <= 15
+
+
+def test_approvals_come_a_page_at_a_time(serve):
+    boss = serve(reviewed=REVIEWED).account("boss", approver=True)
+    runs = [boss.run("reviewed")["run"] for _ in range(3)]
+    assert [view["run"] for view in boss.get("/api/approvals", limit=2)] == runs[:2]
+    boss.post(f"/api/runs/{runs[1]}/deny")
+    assert [view["run"] for view in boss.get("/api/approvals", after=runs[1])] == runs[2:]

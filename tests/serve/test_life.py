@@ -3,11 +3,15 @@ import json
 import signal
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
+
 from plait.store.database import database
 from plait.store.prune import prune
+from tests.kit import needs
 from tests.kit.scripted import call, say
 from tests.kit.waiting import eventually
 from tests.serve.conftest import ECHO, HELPER
@@ -90,6 +94,40 @@ def test_a_flow_is_served_once_it_passes_the_deploy_check(serve, cli, write):
     }.items():
         done = cli("serve", "flows", *options)
         assert done.returncode == 2 and cause in done.stderr
+
+
+def test_a_long_flow_whose_keys_are_sorted_is_served(serve, write):
+    nodes = {"ask": {"type": "input", "description": "Notes. " * 20_000}}
+    write(json.dumps({"nodes": nodes, "plait": 1}), "flows/sorted.json")
+    write(json.dumps({"nodes": nodes}), "flows/graph.json")
+    server = serve()
+    assert names(server) == ["sorted"] and not server.logged("flow_refused")
+
+
+def test_a_full_disk_fails_the_health_check_and_loses_no_run(serve, model, home):
+    namespace = [needs.program("bwrap"), "--dev-bind", "/", "/", "--die-with-parent"]
+    copied = f'cp -r {home}/. "$PLAIT_HOME" && exec "$@"'
+    small = Path("small").resolve()
+    small.mkdir()
+    namespace += ["--size", "4000000", "--tmpfs", small, "--setenv", "PLAIT_HOME", small]
+    server = serve(helper=HELPER, inside=[*namespace, "sh", "-c", copied, "sh"])
+    [child] = psutil.Process(server.process.pid).children()
+    filler = Path(f"/proc/{child.pid}/root{small}/filler")
+
+    def fill_the_disk(request):
+        with suppress(OSError):
+            filler.write_bytes(bytes(4_000_000))
+        model.respond = lambda request: "Whole."
+        return "Lost."
+
+    model.respond = fill_the_disk
+    run = server.start("helper")
+    eventually(lambda: server.logged("run_left"))
+    server.get("/health", 503)
+    server.post("/api/runs", 503, flow="helper", message="x")
+    assert server.get(f"/api/runs/{run}")["status"] == "running"
+    filler.unlink()
+    assert server.wait(run)["text"] == "Whole." and server.get("/health")
 
 
 def test_sigterm_lets_runs_finish_and_takes_no_more(server, model):

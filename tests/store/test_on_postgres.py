@@ -19,7 +19,11 @@ from tests.engine.test_permission import (
 from tests.kit.characters import by_words_alone
 from tests.kit.on_postgres import on_postgres, postgres
 from tests.serve.conftest import serve, server
-from tests.serve.test_accounts import test_a_link_gives_each_visitor_one_flow_and_an_identity
+from tests.serve.test_accounts import (
+    test_a_link_gives_each_visitor_one_flow_and_an_identity,
+    test_a_link_is_only_for_a_flow_that_is_served_or_whose_file_is_given,
+    test_servers_on_one_store_count_a_rate_together,
+)
 from tests.serve.test_credits import (
     test_fifty_calls_at_once_on_two_servers_never_overspend,
     test_the_ledger_is_exact_and_guards_what_others_hold,

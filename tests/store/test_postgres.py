@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,9 +16,12 @@ from tests.kit.scripted import say
 from tests.kit.tooling import step_flow
 from tests.kit.waiting import eventually
 from tests.serve.client import new_key
+from tests.serve.conftest import serve
 from tests.serve.flows import PLAIN, REVIEW
+from tests.serve.test_life import until_text
+from tests.serve.test_runs import text_of
 
-__all__ = ["on_postgres", "postgres"]
+__all__ = ["on_postgres", "postgres", "serve"]
 
 
 def test_many_processes_set_up_one_store_and_leave_no_file(model, cli, write, home):
@@ -43,6 +47,37 @@ def test_a_restart_is_not_noticed_by_a_run_in_mid_call(model, cli, write, postgr
     eventually(lambda: stored.summary().status == "running")
     assert "is being driven" in stored.resume().error
     assert stored.stop().status == "stopped"
+
+
+def test_those_who_wait_for_a_run_are_kept_through_an_outage(serve, model, postgres):
+    server = serve(bot=PLAIN)
+    model.script(*[say("Lost " * 10, pace=0.2)] * 2)
+    model.respond = lambda request: "Whole."
+    events = server.events(server.start("bot"))
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(server.using(server.key).run, "bot")
+        seen = until_text(events)
+        eventually(lambda: len(model.requests) == 2)
+        postgres.stop()
+        try:
+            eventually(lambda: len(server.logged("run_left")) == 2)
+        finally:
+            postgres.start()
+        assert waiting.result()["text"] == text_of([*seen, *events]) == "Whole."
+    assert [line["status"] for line in server.logged("run_end")] == ["done", "done"]
+
+
+def test_a_shutdown_during_an_outage_loses_no_run(serve, model, postgres):
+    server = serve("--drain", 0, bot=PLAIN)
+    model.script(say("Half", hang=True), "Whole.")
+    until_text(server.events(run := server.start("bot")))
+    postgres.stop()
+    try:
+        server.process.terminate()
+        assert server.process.wait() == 0
+    finally:
+        postgres.start()
+    assert serve().wait(run)["text"] == "Whole."
 
 
 @pytest.mark.parametrize(

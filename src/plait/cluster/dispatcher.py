@@ -29,7 +29,6 @@ from plait.support.errors import Problem
 _SECONDS_FOR_A_WORKER_TO_STOP = 3
 # News is never missed while the connection lasts. Looking anyway notices one that is dead.
 _SECONDS_BETWEEN_LOOKS = 10
-_SECONDS_TO_SIT_OUT_AN_OUTAGE = 30
 
 
 class _StoredRuns(RunHub):
@@ -119,10 +118,6 @@ class Dispatcher(Runner):
         with suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS):
                 await heard.wait()
-        if not self.news.seconds_connected:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_SECONDS_TO_SIT_OUT_AN_OUTAGE):
-                    await heard.wait()
 
     def _hand_on(self, db: Database, run_id: str) -> None:
         """Inside a transaction. The order is sent once the loop goes on, so after the commit."""

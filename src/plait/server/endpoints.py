@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -70,7 +71,9 @@ class Route:
         if self.method == "GET":
             given = {**request.query_params, **request.path_params}
             return msgspec.convert(given, self.params, strict=False)
-        fields = msgspec.json.decode(body or b"{}", type=dict[str, msgspec.Raw])
+        fields = msgspec.json.decode(
+            body.removeprefix(BOM_UTF8) or b"{}", type=dict[str, msgspec.Raw]
+        )
         whole = msgspec.json.encode(fields | request.path_params)
         return msgspec.json.decode(whole, type=self.params)
 

@@ -12,9 +12,11 @@ from plait.support.home import home
 if TYPE_CHECKING:
     from plait.store.postgres import Postgres
 
+# A store that a server has only started on still counts as empty.
 _TABLES = """
     SELECT name FROM sqlite_master
-    WHERE type = 'table' AND name NOT IN ('migrations', 'cluster') AND name NOT LIKE 'sqlite%'
+    WHERE type = 'table' AND name NOT LIKE 'sqlite%'
+    AND name NOT IN ('migrations', 'cluster', 'shelves')
 """
 _ROWS_AT_ONCE = 100
 

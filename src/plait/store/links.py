@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from plait.store import rates
 from plait.store.accounts import digest_of, new_secret
 from plait.store.database import Database
 
@@ -42,4 +43,5 @@ def link_with_secret(db: Database, secret: str) -> Link | None:
 
 
 def revoke_link(db: Database, link_id: str) -> None:
-    db.commit([("DELETE FROM links WHERE id = ?", (link_id,))], durable=True)
+    deleting = "DELETE FROM links WHERE id = ?", (link_id,)
+    db.commit([deleting, rates.forgetting(link_id)], durable=True)

@@ -62,10 +62,10 @@ def count_under_way(db: Database, account: str) -> int:
     return int(count)
 
 
-def with_status(db: Database, status: str) -> list[ServedRun]:
-    """`running` or `waiting`. Oldest first."""
-    unfinished = "(status = 'running' OR status = 'waiting')"
-    return _select(db, f"{_FROM_RUNS} AND {unfinished} AND status = ? ORDER BY accepted", status)
+def unfinished(db: Database, since: float) -> list[ServedRun]:
+    """Those that are running or waiting, and were accepted after that time. Oldest first."""
+    where = "(status = 'running' OR status = 'waiting') AND accepted > ?"
+    return _select(db, f"{_FROM_RUNS} AND {where} ORDER BY accepted", since)
 
 
 def abandoned(db: Database, run_id: str | None = None) -> list[str]:

@@ -10,9 +10,9 @@ from msgspec import structs
 from plait.cli import flags
 from plait.cli.text import inert, show_json
 from plait.store import accounts as store
-from plait.store import ledger, links
+from plait.store import ledger, links, shelves
 from plait.store.database import database
-from plait.support.errors import Problem, Refused, shorten
+from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.money import money
 
 _COUNT = click.IntRange(0, 10**9)
@@ -83,11 +83,12 @@ def key(name: str) -> None:
     help="Messages a minute, from all visitors together.",
 )
 def link(name: str, flow: str, rate: int) -> None:
-    """Print the path of a page where anyone can chat with FLOW, at this account's cost."""
-    from plait.flow.bundle import SUFFIXES
+    """Print the path of a page where anyone can chat with FLOW, at this account's cost.
 
-    db, served_as = database(), Path(flow).stem if flow.lower().endswith(SUFFIXES) else flow
-    click.echo(links.add_link(db, store.find_account(db, name).name, served_as, rate)[1])
+    FLOW is the name of a served flow, or the file of one that will be served.
+    """
+    db = database()
+    click.echo(links.add_link(db, store.find_account(db, name).name, _served_as(flow), rate)[1])
     click.echo("Put the server's address before it. Only its hash is stored.", err=True)
 
 
@@ -137,6 +138,18 @@ def list_(as_json: bool) -> None:
 
 def _changed(account: store.Account, settings: dict[str, Any]) -> store.Account:
     return structs.replace(account, **{k: v for k, v in settings.items() if v is not None})
+
+
+def _served_as(flow: str) -> str:
+    from plait.flow.bundle import SUFFIXES
+
+    names, path = shelves.served_flows(database()), Path(flow)
+    if flow in names:
+        return flow
+    if path.suffix.lower() in SUFFIXES and (path.stem in names or path.is_file()):
+        return path.stem
+    remedy = f"{suggest(flow, names) if names else ''} If it is not served yet, give its file."
+    raise Refused(Problem(f"No flow '{shorten(flow)}' is served.", remedy.lstrip()))
 
 
 def _print_new_key(name: str) -> None:

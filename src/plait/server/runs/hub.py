@@ -87,7 +87,11 @@ class RunHub:
         return self._adopt(stored.start(stored.answers(approval, decision))).result
 
     async def stop_all(self) -> None:
-        await asyncio.gather(*map(self.stop, list(self._live)))
+        """One that has just begun to wait is left waiting."""
+        runs = list(self._live.values())
+        for run in runs:
+            run.stop()
+        await asyncio.gather(*runs)
 
     def _adopt(self, run: Run) -> Run:
         def notice_end(event: Event) -> None:

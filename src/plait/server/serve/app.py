@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from shutil import disk_usage
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -17,15 +18,16 @@ from plait.server.serve.api import bind, error_response, guarded
 from plait.server.serve.errors import reject
 from plait.server.serve.logs import calling, log
 from plait.server.serve.service import Service
-from plait.store.database import database
+from plait.store.database import StoreError, database
 from plait.support.errors import shorten
 
+_LEAST_FREE_BYTES = 1_000_000
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
 
 def build_app(service: Service) -> ASGIApp:
     async def health(request: Request) -> Response:
-        database().execute("SELECT 1 FROM accounts LIMIT 1")
+        _check_store()
         service.runner.check()
         if service.draining:
             return json_response({"status": "draining"}, 503)
@@ -49,9 +51,16 @@ def build_app(service: Service) -> ASGIApp:
     return _Logged(app)
 
 
+def _check_store() -> None:
+    db = database()
+    db.execute("SELECT 1 FROM accounts LIMIT 1")
+    if not db.shared and disk_usage(db.place).free < _LEAST_FREE_BYTES:  # Reading still works.
+        raise StoreError(f"The disk of {db.place} is full. Free some space.")
+
+
 async def _unrouted(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    remedy = "GET /openapi.json lists the routes."
+    remedy = "GET /openapi.json lists the routes under /api. For OpenAI's clients, add /v1."
     response = error_response(reject(error.status_code, "no_route", f"{error.detail}.", remedy))
     response.headers.update(error.headers or {})
     return response

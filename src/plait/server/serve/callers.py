@@ -1,12 +1,14 @@
 """Who is calling, and how often they may."""
 
 import re
-import time
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 from plait.server.serve.errors import reject
+from plait.store import rates
 from plait.store.accounts import Account, account_with_key, digest_of, find_account
-from plait.store.database import database
+from plait.store.database import StoreError, database
 from plait.store.links import Link, link_with_secret
 
 _VISITOR = re.compile(r"(link_\w+)\.([\w-]{16,64})", re.ASCII)
@@ -35,43 +37,37 @@ TRIGGER = Caller(Account(""), "")
 """Webhooks and schedules run for the operator, who has no account."""
 
 
-class Gate:
-    def __init__(self) -> None:
-        self._buckets: dict[tuple[str, str], tuple[float, float]] = {}
+def admit(authorization: str, visitors: bool) -> Caller:
+    scheme, _, token = authorization.partition(" ")
+    db, token = database(), token.strip()
+    if scheme.lower() != "bearer" or not token:
+        remedy = "Send the header 'Authorization: Bearer KEY'."
+        raise reject(401, "missing_key", "The request has no key.", remedy)
+    if visitors and (found := _VISITOR.fullmatch(token)):
+        if not (link := link_with_secret(db, found[1])):
+            remedy = "Ask whoever shared it for a new one."
+            raise reject(401, "invalid_link", "This link is wrong or was revoked.", remedy)
+        _spend(link.id, "visits", link.rate * _REQUESTS_PER_MESSAGE)
+        owner = f"{link.account}/{link.id}/{digest_of(found[2])[:24]}"
+        return Caller(find_account(db, link.account), owner, link)
+    if not (account := account_with_key(db, token)):
+        remedy = "Ask the server's operator for a new one."
+        raise reject(401, "invalid_key", "The key is wrong or was revoked.", remedy)
+    _spend(account.name, "requests", account.rate)
+    return Caller(account, account.name)
 
-    def admit(self, authorization: str, visitors: bool) -> Caller:
-        scheme, _, token = authorization.partition(" ")
-        db, token = database(), token.strip()
-        if scheme.lower() != "bearer" or not token:
-            remedy = "Send the header 'Authorization: Bearer KEY'."
-            raise reject(401, "missing_key", "The request has no key.", remedy)
-        if visitors and (found := _VISITOR.fullmatch(token)):
-            if not (link := link_with_secret(db, found[1])):
-                remedy = "Ask whoever shared it for a new one."
-                raise reject(401, "invalid_link", "This link is wrong or was revoked.", remedy)
-            self._spend("visits", link.id, link.rate * _REQUESTS_PER_MESSAGE, "requests")
-            owner = f"{link.account}/{link.id}/{digest_of(found[2])[:24]}"
-            return Caller(find_account(db, link.account), owner, link)
-        if not (account := account_with_key(db, token)):
-            remedy = "Ask the server's operator for a new one."
-            raise reject(401, "invalid_key", "The key is wrong or was revoked.", remedy)
-        self._spend("account", account.name, account.rate, "requests")
-        return Caller(account, account.name)
 
-    def admit_message(self, caller: Caller) -> None:
-        """A link's rate counts the runs that its visitors start, and so does its account's."""
-        if caller.link:
-            self._spend("link", caller.link.id, caller.link.rate, "messages")
-            self._spend("account", caller.account.name, caller.account.rate, "requests")
+def admit_message(caller: Caller) -> None:
+    """A link's rate counts the runs that its visitors start, and so does its account's."""
+    if caller.link:
+        _spend(caller.link.id, "messages", caller.link.rate)
+        _spend(caller.account.name, "requests", caller.account.rate)
 
-    def _spend(self, kind: str, name: str, per_minute: int, unit: str) -> None:
-        if not per_minute:
-            return
-        now = time.monotonic()
-        left, then = self._buckets.get((kind, name), (per_minute, now))
-        left = min(per_minute, left + (now - then) * per_minute / 60)
-        if left < 1:
+
+def _spend(subject: str, kind: Literal["requests", "visits", "messages"], per_minute: int) -> None:
+    # A store that takes no write starts no run either, and what it holds may still be read.
+    with suppress(StoreError):
+        if per_minute and (wait := rates.spend(database(), subject, kind, per_minute)):
+            unit = "messages" if kind == "messages" else "requests"
             cause = f"The limit of {per_minute:,} {unit} a minute has been reached."
-            wait = (1 - left) * 60 / per_minute
             raise reject(429, "rate_limit", cause, "Wait a moment, and try again.", wait)
-        self._buckets[kind, name] = left - 1, now

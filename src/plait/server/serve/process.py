@@ -18,9 +18,11 @@ from plait.server.serve.logs import adopt_libraries, log
 from plait.server.serve.runner import Runner
 from plait.server.serve.scheduling import Clock
 from plait.server.serve.service import Service
+from plait.server.serve.shelf import Shelf
 from plait.server.serve.transport import PATIENCE_SECONDS
+from plait.store import shelves
 from plait.store.accounts import list_accounts
-from plait.store.database import database
+from plait.store.database import StoreError, database
 from plait.support.errors import Problem, Refused
 
 _RELOAD_SECONDS = 0.5
@@ -49,17 +51,36 @@ async def serve(
     service.shelf.refresh()
     if service.shelf.problems and not service.shelf.flows:
         raise Refused(*(each for found in service.shelf.problems.values() for each in found))
+    if not service.shelf.flows:
+        log("no_flows", "warning", remedy=f"Put one in {folder}. Subfolders are not served.")
     if not has_accounts:
         log("no_accounts", "warning", remedy="Add one with `plait accounts add NAME`.")
     clock = clock_for(service)
     service.background += [
-        partial(
-            _every, _RELOAD_SECONDS, service, partial(asyncio.to_thread, service.shelf.refresh)
-        ),
+        partial(_every, _RELOAD_SECONDS, service, _restocking(service.shelf)),
         partial(_every, _TICK_SECONDS, service, clock.tick),
         partial(_every, _RECOVER_SECONDS, service, service.runner.recover),
     ]
     await _Server(service, drain, announce).serve([listener])
+
+
+def _restocking(shelf: Shelf) -> Callable[[], Awaitable[None]]:
+    """A chore that reads the folder again, and keeps the store told of what is served."""
+    noted: list[str] | None = None
+
+    def note() -> None:
+        nonlocal noted
+        if (names := sorted(shelf.flows)) != noted:
+            shelves.note_served(database(), shelf.folder, names)
+            noted = names
+
+    async def restock() -> None:
+        await asyncio.to_thread(shelf.refresh)
+        note()
+
+    with suppress(StoreError):  # The chore tries again, and logs it.
+        note()
+    return restock
 
 
 async def _every(seconds: float, service: Service, chore: Callable[[], Awaitable[None]]) -> None:
@@ -69,8 +90,9 @@ async def _every(seconds: float, service: Service, chore: Callable[[], Awaitable
             await chore()
             fault = ""
         except Exception as error:
-            if fault != (fault := repr(error)):  # It is logged once, not at every try.
+            if repr(error) != fault:  # It is logged once, not at every try.
                 rejection(error)
+            fault = repr(error)
         await asyncio.sleep(seconds)
 
 

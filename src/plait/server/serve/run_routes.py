@@ -12,11 +12,13 @@ from plait.server.endpoints import Params, Routes
 from plait.server.runs.routes import RunParams
 from plait.server.serve.api import Call, Name
 from plait.server.serve.errors import reject
+from plait.server.serve.order import Order
 from plait.server.serve.public import ID_PATTERN, RunStatus, RunView, Told
-from plait.server.serve.service import Order
 from plait.server.serve.transport import while_connected
 from plait.store import served
 from plait.store.database import database
+
+_PageSize = Annotated[int, Meta(ge=1, le=200)]
 
 routes = Routes()
 
@@ -51,7 +53,7 @@ class ListParams(Params):
     flow: Name | None = None
     session: Name | None = None
     before: Annotated[float, Meta(ge=0)] | None = None
-    limit: Annotated[int, Meta(ge=1, le=200)] = 50
+    limit: _PageSize = 50
 
 
 class RunEntry(Struct):
@@ -60,6 +62,11 @@ class RunEntry(Struct):
     session: str | None
     status: RunStatus
     accepted: float
+
+
+class ApprovalsParams(Params):
+    after: Name | None = None
+    limit: _PageSize = 200
 
 
 class AnswerParams(RunParams):
@@ -124,9 +131,12 @@ async def stop_run(call: Call, params: RunParams) -> RunView:
 
 
 @routes.add("GET", "/api/approvals")
-async def list_approvals(call: Call, params: Params) -> list[RunView]:
-    """For an approver: every account's runs that have a question."""
-    return call.service.approvals(call.caller)
+async def list_approvals(call: Call, params: ApprovalsParams) -> list[RunView]:
+    """For an approver: every account's runs that have a question, oldest first.
+
+    For the next page, give the last `run` as `after`.
+    """
+    return call.service.approvals(call.caller, params.after, params.limit)
 
 
 @routes.add("POST", "/api/runs/{run}/approve")

@@ -14,7 +14,7 @@ from plait.flow.bundle import Bundle
 from plait.server.runs.hub import RunHub
 from plait.server.serve.logs import log
 from plait.store import runs, served
-from plait.store.database import database
+from plait.store.database import StoreError, database
 from plait.support.errors import Refused
 
 # A run that kills its server must not do so for ever.
@@ -83,8 +83,11 @@ class Runner:
         """Stop what this process drives, and leave it for `recover`."""
         left = [run for run in self._driven if not run.ending]
         for run in left:
-            served.set_suspended(database(), run.id, True)
-            log("run_suspended", run=run.id)
+            try:
+                served.set_suspended(database(), run.id, True)
+                log("run_suspended", run=run.id)
+            except StoreError as error:  # With no end on record, it goes on as after a crash.
+                run.journal.lose(error)
         await self.hub.stop_all()
 
     async def _resume(self, run_id: str) -> None:
@@ -103,7 +106,7 @@ class Runner:
         served.set_suspended(db, run_id, False)
         log("run_resumed", run=run_id)
         if run and status == "interrupted" and served.count_crash(db, run_id) > _MOST_CRASHES:
-            run.cut_short("failed", f"Its server died more than {_MOST_CRASHES} times.")
+            run.cut_short("failed", f"It lost its server or store over {_MOST_CRASHES} times.")
         await asyncio.sleep(0)
 
     async def _end_at_rest(self, run_id: str) -> None:
@@ -129,6 +132,9 @@ class Runner:
 
 
 def log_end(run: Run) -> None:
+    if run.journal.error:  # The store has no end, so the run will be taken up again.
+        log("run_left", "warning", run=run.id, error=str(run.journal.error))
+        return
     result = run.result
     log(
         "run_end",

@@ -5,7 +5,8 @@ import time
 
 from plait.server.serve.callers import TRIGGER
 from plait.server.serve.logs import log
-from plait.server.serve.service import Order, Service
+from plait.server.serve.order import Order
+from plait.server.serve.service import Service
 from plait.server.serve.shelf import ServedFlow
 from plait.store import schedules
 from plait.store.database import database

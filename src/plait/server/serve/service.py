@@ -11,49 +11,35 @@ What it returns is safe to show the caller. Pass whatever it raises through `err
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
-from contextlib import closing
+from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping
+from contextlib import aclosing, closing, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from plait.api.options import RunOptions, read_options
-from plait.engine import Options
-from plait.engine.credits import is_metered
 from plait.engine.journal import fingerprint
 from plait.engine.outcome import Decision
-from plait.engine.preflight import message_problems, setup_problems
 from plait.engine.result import Result
-from plait.models.messages import Attachment
 from plait.server.endpoints import Conflict
 from plait.server.runs.following import Follower
-from plait.server.serve.callers import TRIGGER, Caller, Gate
+from plait.server.serve.callers import TRIGGER, Caller, admit, admit_message
 from plait.server.serve.errors import Rejected, reject
-from plait.server.serve.logs import calling
+from plait.server.serve.logs import calling, log
+from plait.server.serve.order import Order, options_for
 from plait.server.serve.public import Narrator, RunStatus, RunView, Told, view_of
 from plait.server.serve.runner import Runner
 from plait.server.serve.shelf import ServedFlow, Shelf
 from plait.store import served
-from plait.store.database import database
+from plait.store.database import StoreUnavailable, database
 from plait.store.served import ServedRun
 from plait.support.errors import Problem, Refused, shorten
 
 _BATCH_SECONDS = 0.02
-
-
-class Order(Struct, kw_only=True):
-    """All that a caller may choose about a run. The model, project and permissions are not here."""
-
-    flow: str
-    message: str | None = None
-    """None is the flow's own."""
-    session: str | None = None
-    conversation: Sequence[Mapping[str, Any]] = ()
-    """Earlier turns, each with a `role` (user or assistant) and `content`."""
-    attachments: Sequence[Attachment] = ()
-    timezone: str | None = None
-    budget: float | None = None
+_SECONDS_TO_SIT_OUT_AN_OUTAGE = 30
+_SECONDS_BETWEEN_TRIES = 0.5
 
 
 class Service:
@@ -69,11 +55,10 @@ class Service:
         """Each is run as a task from when the server starts until it has drained."""
         self.draining = False
         self.closed = False
-        self._gate = Gate()
 
     def authenticate(self, headers: Mapping[str, str], *, visitors: bool = False) -> Caller:
         """Call it once a request: it counts towards the rate. `visitors` admits chat links."""
-        caller = self._gate.admit(headers.get("authorization", ""), visitors)
+        caller = admit(headers.get("authorization", ""), visitors)
         calling.set(caller.owner)
         return caller
 
@@ -93,7 +78,7 @@ class Service:
         if key and (earlier := self._started_by(caller, key, request)):
             return earlier
         flow = self.flow(caller, order.flow)
-        options = self._options(caller, flow, order)
+        options = options_for(order, caller, flow, self._granted)
         self._make_room(caller)
         record = ServedRun("", caller.owner, flow.name, options.session, time.time())
         record.request = request
@@ -110,13 +95,11 @@ class Service:
 
     async def wait(self, caller: Caller, run_id: str) -> RunView:
         """Until the run has an outcome, which may be `waiting`. Cancelling it leaves the run be."""
-        while (record := self._find(caller, run_id)).status == "running":
-            self._check_open(run_id)
-            if (live := self.runner.hub.live(run_id)) is None:
-                await self.runner.news_of(run_id, end=True)
-            elif (result := await live).status == "done":  # Nothing can reopen it.
-                return self._view(caller, structs.replace(record, status="done"), result)
-        return self._view(caller, record)
+        while True:
+            try:
+                return await self._outcome(caller, run_id)
+            except StoreUnavailable as error:
+                await self._sit_out(error, run_id)
 
     def follow(self, caller: Caller, run_id: str, after: str = "") -> AsyncGenerator[Told, None]:
         """The run's public events up to `Ended`, from its start or `after` an event's id.
@@ -124,7 +107,7 @@ class Service:
         If the server shuts down first, the stream raises a 503. Leaving it leaves the run be.
         """
         self._find(caller, run_id)
-        return self._narrate(caller, run_id, Narrator(after))
+        return self._follow(caller, run_id, after)
 
     async def stop(self, caller: Caller, run_id: str) -> RunView:
         """Returns once the run has ended. Stopping one that has changes nothing."""
@@ -132,13 +115,17 @@ class Service:
             await self.runner.stop(run_id)
         return self.read(caller, run_id)
 
-    def approvals(self, caller: Caller) -> list[RunView]:
+    def approvals(self, caller: Caller, after: str | None, limit: int) -> list[RunView]:
         """Every account's runs that have a question for a person, oldest first."""
         self._check_approver(caller)
-        db, asking = database(), self.runner.asking()
-        running = [each for each in served.with_status(db, "running") if each.run in asking]
-        views = [self._view(caller, r) for r in [*served.with_status(db, "waiting"), *running]]
-        return [view for view in views if view.approvals]
+        since = self._find(caller, after, anyones=True).accepted if after else 0
+        asking = self.runner.asking()
+        views = (
+            self._view(caller, record)
+            for record in served.unfinished(database(), since)
+            if record.status == "waiting" or record.run in asking
+        )
+        return list(islice((view for view in views if view.approvals), limit))
 
     async def answer(
         self, caller: Caller, run_id: str, approval: str | None, approved: bool, text: str | None
@@ -162,36 +149,6 @@ class Service:
         if self.draining:
             raise reject(503, "draining", "The server is shutting down.", "Try again.", wait=1)
 
-    def _options(self, caller: Caller, flow: ServedFlow, order: Order) -> Options:
-        given: RunOptions = {
-            "account": caller.owner,
-            "identity": flow.name,
-            "session": order.session,
-            "conversation": order.conversation,
-            "attach": order.attachments,
-            "timezone": order.timezone or "UTC",
-            "budget": order.budget,
-        }
-        problems: list[Problem] = []
-        message = flow.start.message if order.message is None else order.message
-        options = read_options(message, given, problems)
-        options.allow, options.project = self._granted.allow, self._granted.project
-        options.served = True
-        if message_problems(flow.bundle, options):
-            problems.append(Problem("There is no message.", "Give the run one."))
-        if not problems and setup_problems(flow.bundle, options):
-            unlimited = structs.replace(options, budget=None, account=None)
-            if faults := setup_problems(flow.bundle, unlimited):
-                raise Refused(*faults)
-            if is_metered(options.account):
-                cause = "This flow cannot be paid for with credits: its model has no known price."
-                problems.append(Problem(cause, "The server's operator can give it one."))
-            else:
-                problems.append(Problem("This flow cannot keep to a budget.", "Leave it out."))
-        if problems:
-            raise Rejected(422, "invalid_request", *problems)
-        return options
-
     def _started_by(self, caller: Caller, key: str, request: str | None) -> str | None:
         earlier = served.find_by_key(database(), caller.owner, key)
         if earlier and earlier.request != request:
@@ -205,7 +162,7 @@ class Service:
         if served.count_under_way(database(), account.name) >= account.max_runs:
             cause = f"The limit of {account.max_runs:,} runs under way has been reached."
             raise reject(429, "too_many_runs", cause, "Wait for one to end.", wait=1)
-        self._gate.admit_message(caller)
+        admit_message(caller)
 
     def _find(self, caller: Caller, run_id: str, *, anyones: bool = False) -> ServedRun:
         record = served.find(database(), run_id) if run_id.isalnum() else None
@@ -220,6 +177,38 @@ class Service:
         view = RunView(run=record.run, flow=record.flow, session=session, status=status)
         result = result or self.runner.hub.read(record.run)
         return view_of(view, result, owns=owns, approves=caller.approves)
+
+    async def _outcome(self, caller: Caller, run_id: str) -> RunView:
+        while (record := self._find(caller, run_id)).status == "running":
+            self._check_open(run_id)
+            if (live := self.runner.hub.live(run_id)) is None:
+                await self.runner.news_of(run_id, end=True)
+            elif (result := await live).status == "done":  # Nothing can reopen it.
+                return self._view(caller, structs.replace(record, status="done"), result)
+        return self._view(caller, record)
+
+    async def _follow(self, caller: Caller, run_id: str, after: str) -> AsyncGenerator[Told, None]:
+        while True:
+            try:
+                async with aclosing(self._narrate(caller, run_id, Narrator(after))) as events:
+                    async for told in events:
+                        after = told.id
+                        yield told
+                return
+            except StoreUnavailable as error:
+                await self._sit_out(error, run_id)
+
+    async def _sit_out(self, outage: StoreUnavailable, run_id: str) -> None:
+        """Until the store is back. A caller who was sent away would start the run again."""
+        patience = time.monotonic() + _SECONDS_TO_SIT_OUT_AN_OUTAGE
+        while time.monotonic() < patience:
+            await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
+            self._check_open(run_id)
+            with suppress(StoreUnavailable):
+                served.find(database(), run_id)
+                return
+        log("unavailable", "error", run=run_id, error=str(outage))
+        raise _ask_again(run_id, "unavailable", "The server cannot reach its store.")
 
     async def _narrate(
         self, caller: Caller, run_id: str, narrator: Narrator
@@ -253,5 +242,8 @@ class Service:
 
     def _check_open(self, run_id: str) -> None:
         if self.closed:
-            remedy = f"Run {run_id} will go on: ask for it again."
-            raise reject(503, "draining", "The server is shutting down.", remedy, wait=1)
+            raise _ask_again(run_id, "draining", "The server is shutting down.")
+
+
+def _ask_again(run_id: str, code: str, cause: str) -> Rejected:
+    return reject(503, code, cause, f"Run {run_id} will go on: ask for it again.", wait=1)

@@ -1,6 +1,8 @@
 """The flows that are being served: of each file, the last version that passed its checks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from plait.api.options import RunOptions
@@ -33,43 +35,66 @@ class ServedFlow:
     def description(self) -> str:
         return self.bundle.graph.description
 
-    @property
+    @cached_property
     def start(self) -> Input:
         return start_of(self.bundle.graph)
 
 
+class _Look:
+    """The folder at one moment. Each file's version is taken only once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.version = cache(file_version)
+        self.files: dict[str, list[Path]] = {}
+        """Those that may be flows, by stem."""
+        try:
+            paths = sorted(folder.iterdir(), key=str)
+        except OSError as error:
+            cause = f"The folder {folder} cannot be read: {error.strerror}."
+            raise Refused(Problem(cause, "Flows that were loaded are still served.")) from None
+        around = [home(), *home().glob("*.yaml"), *home().glob("*.json")]
+        for path in paths:
+            if path.name.startswith(".") or not path.name.isprintable():
+                continue
+            if path.suffix.lower() in SUFFIXES and path.is_file():
+                self.files.setdefault(path.stem, []).append(path)
+                around.append(path)
+            elif path.is_dir():
+                around.append(path)
+        self.surroundings = list(map(self.version, around))
+        """Changes with any flow, subfolder or setting."""
+
+    def versions(self, paths: Iterable[Path]) -> dict[Path, object]:
+        return {path: self.version(path) for path in paths}
+
+
 class Shelf:
     def __init__(self, folder: Path, grants: RunOptions) -> None:
+        self.folder = folder
         self.flows: dict[str, ServedFlow] = {}
         """Replaced, never changed, so that `refresh` may run in another thread."""
         self.problems: dict[str, list[Problem]] = {}
         """Why the file of each of these names is not what is being served."""
-        self._folder = folder
         self._grants = grants
         self._seen: dict[str, dict[Path, object]] = {}
+        """The files that each name was last loaded from, with their versions."""
+        self._surroundings: object = None
         self._absences: dict[str, int] = {}
 
     def refresh(self) -> None:
-        files: dict[str, list[Path]] = {}
-        for path in self._listing():
-            is_named = path.name.isprintable() and not path.name.startswith(".")
-            if is_named and path.suffix.lower() in SUFFIXES and path.is_file():
-                files.setdefault(path.stem, []).append(path)
-        self._absences = {n: self._absences.get(n, 0) + 1 for n in self._seen if n not in files}
+        look = _Look(self.folder)
+        missing = self._seen.keys() - look.files.keys()
+        self._absences = {name: self._absences.get(name, 0) + 1 for name in missing}
         for name, looks in self._absences.items():
             if looks >= _LOOKS_BEFORE_GONE:
                 self._remove(name)
-        for name, paths in files.items():
+        # The cure for a refused flow may be in another flow, or in a setting.
+        may_be_cured = set(self.problems) if look.surroundings != self._surroundings else ()
+        self._surroundings = look.surroundings
+        for name, paths in look.files.items():
             seen = self._seen.get(name, {})
-            if seen != _versions([*paths, *seen]):
-                self._load(name, paths)
-
-    def _listing(self) -> list[Path]:
-        try:
-            return sorted(self._folder.iterdir())
-        except OSError as error:
-            cause = f"The folder {self._folder} cannot be read: {error.strerror}."
-            raise Refused(Problem(cause, "Flows that were loaded are still served.")) from None
+            if name in may_be_cured or seen != look.versions([*paths, *seen]):
+                self._load(name, look)
 
     def _remove(self, name: str) -> None:
         del self._seen[name]
@@ -78,9 +103,10 @@ class Shelf:
             self.flows = {other: flow for other, flow in self.flows.items() if other != name}
             log("flow_removed", flow=name)
 
-    def _load(self, name: str, paths: list[Path]) -> None:
-        before = self._seen.get(name, {})
-        seen = self._seen[name] = _versions([*paths, *before])
+    def _load(self, name: str, look: _Look) -> None:
+        paths = look.files[name]
+        # A sub-flow that has gone is still watched, as it may come back.
+        self._seen[name] = look.versions([*paths, *self._seen.get(name, ())])
         try:
             flows = [path for path in paths if looks_like_a_flow(path)]
             if not flows and name not in self.flows:
@@ -92,29 +118,21 @@ class Shelf:
                 raise Refused(Problem(cause, "Rename one.", file=str(flows[0])))
             path = (flows or paths)[0]
             bundle = load_file(path)
-            seen |= _versions(list(map(Path, bundle.sources.subflows))) | seen
+            self._seen[name] |= look.versions(map(Path, bundle.sources.subflows))
             if errors := examine_for_serving(bundle, self._grants).errors:
                 raise Refused(*errors)
             self.flows = self.flows | {name: ServedFlow(name, bundle, path.stat().st_mtime)}
-        except (Refused, OSError) as error:
-            # The cure may be in another flow, or in a setting.
-            around = [*self._listing(), *home().glob("*.yaml"), *home().glob("*.json")]
-            seen |= _versions([self._folder, home(), *around]) | seen
-            self._blame(
-                name, error.problems if isinstance(error, Refused) else [Problem(str(error))]
-            )
-            return
-        used = {*paths, *map(Path, bundle.sources.subflows)}
-        self._seen[name] = {path: version for path, version in seen.items() if path in used}
-        self.problems.pop(name, None)
-        log("flow_loaded", flow=name, version=bundle.digest[:12])
+        except Refused as refusal:
+            self._blame(name, refusal.problems)
+        except OSError as error:
+            self._blame(name, [Problem(str(error))])
+        else:
+            self._seen[name] = look.versions([*paths, *map(Path, bundle.sources.subflows)])
+            self.problems.pop(name, None)
+            log("flow_loaded", flow=name, version=bundle.digest[:12])
 
     def _blame(self, name: str, problems: list[Problem]) -> None:
         if problems != self.problems.get(name):
             self.problems[name] = problems
             serving = "its last good version" if name in self.flows else "nothing"
             log("flow_refused", "error", flow=name, serving=serving, error=str(Refused(*problems)))
-
-
-def _versions(paths: list[Path]) -> dict[Path, object]:
-    return {path: file_version(path) for path in paths}

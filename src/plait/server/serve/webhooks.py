@@ -14,7 +14,8 @@ from plait.server.responses import json_response
 from plait.server.serve.callers import TRIGGER
 from plait.server.serve.deploy import signing_key
 from plait.server.serve.errors import reject
-from plait.server.serve.service import Order, Service
+from plait.server.serve.order import Order
+from plait.server.serve.service import Service
 from plait.server.serve.transport import read_body
 
 PATH = "/hooks/{flow}"

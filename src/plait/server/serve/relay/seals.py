@@ -7,15 +7,12 @@ import hmac
 import os
 from base64 import b64decode, b64encode
 from functools import lru_cache
-from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 from msgspec import structs
 
 from plait.models.messages import Message, Opaque, Part, Reasoning, Text, ToolCall
-from plait.support.files import write_atomically
-from plait.support.home import home
+from plait.store.database import Database, database
 
 _SIGNATURE_BYTES = 32
 
@@ -50,14 +47,11 @@ def _stamped(message: Message, origin: str) -> Message:
 
 
 def _signature(content: bytes, origin: str) -> bytes:
-    return hmac.digest(_key(home()), b"%b\n%b" % (origin.encode(), content), "sha256")
+    return hmac.digest(_key(database()), b"%b\n%b" % (origin.encode(), content), "sha256")
 
 
 @lru_cache(maxsize=1)
-def _key(folder: Path) -> bytes:
-    """It is kept, so that a tool loop survives a restart of the server."""
-    path = folder / "seals.key"
-    with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            write_atomically(path, os.urandom(32), mode=0o600)
-        return path.read_bytes()
+def _key(db: Database) -> bytes:
+    """It is in the store, so that a tool loop may go on after a restart, or on another server."""
+    db.execute("INSERT INTO seal_key VALUES (1, ?) ON CONFLICT DO NOTHING", (os.urandom(32),))
+    return bytes(db.execute("SELECT secret FROM seal_key")[0][0])

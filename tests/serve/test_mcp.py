@@ -77,6 +77,9 @@ def test_bad_requests_get_json_rpc_errors(server):
     for client, status in ((server.using("wrong"), 401), (small, 413), (server, 400)):
         told = read(client.send("POST", "/mcp", "{]", headers), status)
         assert told["jsonrpc"] == "2.0" and told["error"]["code"] < 0
+    for wrong in ({}, {"Content-Type": "text/plain"}):
+        told = read(server.send("POST", "/mcp", "{}", wrong), 415)
+        assert "Content-Type: application/json" in told["error"]["message"]
 
 
 def test_the_sdk_is_not_imported_at_start_up():

@@ -55,6 +55,13 @@ def test_earlier_turns_are_history_and_the_prompt_stays(sdk, model):
     assert image in json.dumps(seen.user)
 
 
+def test_what_a_flow_ignores_may_be_anything(server):
+    ignored = {"max_tokens": -1, "temperature": 5, "tools": [{"type": "custom"}]}
+    body = json.dumps({"model": "echo", "messages": HELLO, "metadata": {"n": 1}} | ignored)
+    reply = read(server.send("POST", "/v1/chat/completions", body.encode("utf-8-sig")), 200)
+    assert reply["choices"][0]["message"]["content"] == "You said Hello"
+
+
 def test_only_the_final_answer_is_streamed(sdk, model):
     model.script("Rough", say("One two three four", reasoning="Private", pace=0.05))
     chunks = streamed(sdk, "chain", stream_options={"include_usage": True})

@@ -192,13 +192,54 @@ def test_failures_cost_nothing_and_tell_nothing_of_the_provider(sdk, server, mod
     assert [status(f"relay/{name}") for name in ("kept", "unpriced", "none")] == [404] * 3
     assert status(client=sdk.with_options(api_key=server.key)) == 403
     assert status(client=sdk.with_options(api_key=new_key("dan", 0))) == 402
-    model.script(*(fail(code, "org-77") for code in (401, 402, 429, 500)), fail(400, "Bad tool"))
+    model.script(*(fail(code, "org-77") for code in (401, 402, 429, 500)), fail(400, "org-77"))
     assert [status() for _ in range(5)] == [424, 424, 429, 503, 400]
     assert balance_of(database(), "cat") == (10**9, 10**9, 0)
     model.script(say("", finish="content_filter"))
     refused = sdk.chat.completions.create(model="relay/openai-chat", messages=HELLO)
     assert refused.choices[0].finish_reason == "content_filter"
     assert balance_of(database(), "cat").spent == 20_000
+
+
+def test_a_rejected_request_is_explained_in_the_relays_own_words(sdk, server, model):
+    tools = [{"type": "function", "function": {"name": "look_up"}}]
+    for said, code, told in (
+        ("Maximum context length is 8192 tokens", "context_length_exceeded", "context window"),
+        ("The prompt was flagged", "content_filter", "content filter"),
+        ("Unsupported value: 'temperature'", "provider_rejected", "over its temperature."),
+        ("Invalid schema for function 'look_up'", "provider_rejected", "its tool 'look_up'."),
+        ("This organization has been disabled", "provider_rejected", "rejected the request."),
+    ):
+        model.script(fail(400, f"{said} (org-77, at db.internal)"))
+        with pytest.raises(openai.BadRequestError) as failed:
+            sdk.chat.completions.create(model="relay/openai-chat", messages=HELLO, tools=tools)
+        answer, logged = failed.value.response.text, server.logged("relay_failed")[-1]
+        assert failed.value.code == code and told in answer and logged["call"] in answer
+        assert "org-77" not in answer and "internal" not in answer and "org-77" in logged["error"]
+
+
+def test_a_borrower_learns_that_the_context_is_too_long(sign_in, borrower, model, write):
+    sign_in(1)
+    model.script(fail(400, "prompt is too long for org-77"))
+    told = borrower("run", write(PLAIN), "Hi").stderr
+    assert "more than its context holds" in told and "org-77" not in told
+
+
+def test_signed_reasoning_passes_between_servers_that_share_only_a_store(
+    sdk, serve, model, home, tmp_path, monkeypatch
+):
+    (other_home := tmp_path / "other").mkdir()
+    for name in ("models.yaml", "plait.db"):
+        (other_home / name).symlink_to(home / name)
+    monkeypatch.setenv("PLAIT_HOME", str(other_home))
+    monkeypatch.setenv("PROVIDER", PROVIDER_KEY)
+    other = sdk.with_options(base_url=f"{serve().url}/v1")
+    model.script(turn("anthropic", thought="Hm", calls=[("f", "")]), turn("anthropic", "Done."))
+    asked = {"model": "relay/anthropic", "tools": [{"type": "function", "function": {"name": "f"}}]}
+    said = sdk.chat.completions.create(messages=HELLO, **asked).choices[0].message.to_dict()
+    result = {"role": "tool", "tool_call_id": "call_0", "content": "1"}
+    other.chat.completions.create(messages=[*HELLO, said, result], **asked)
+    assert SIGNATURE in json.dumps(model.requests[-1].body)
 
 
 def test_a_call_is_settled_when_the_caller_leaves_or_the_server_dies(sdk, server, serve, model):

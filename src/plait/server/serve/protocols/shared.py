@@ -1,25 +1,23 @@
 """What the protocols have in common."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
 import msgspec
-from starlette.requests import Request
 
 from plait.server.serve.callers import Caller
 from plait.server.serve.errors import malformed
 from plait.server.serve.service import Service
-from plait.server.serve.transport import read_body
 
 T = TypeVar("T")
 
 
-async def read_json(request: Request, caller: Caller, kind: type[T]) -> T:
-    body = await read_body(request, caller)
+def parse_json(body: bytes, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(body, type=kind)
+        return msgspec.json.decode(body.removeprefix(BOM_UTF8), type=kind)
     except (ValueError, RecursionError) as error:
         raise malformed(error) from None
 

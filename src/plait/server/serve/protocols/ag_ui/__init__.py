@@ -15,16 +15,16 @@ from plait.server.serve.callers import Caller
 from plait.server.serve.errors import rejection
 from plait.server.serve.protocols.ag_ui.input import RunInput
 from plait.server.serve.protocols.ag_ui.interrupts import Pause, interrupts, pause_of, resolve
-from plait.server.serve.protocols.shared import attending, read_json
+from plait.server.serve.protocols.shared import attending, parse_json
 from plait.server.serve.public import Ended, Reset, RunView, Text
 from plait.server.serve.service import Service
-from plait.server.serve.transport import EventStream
+from plait.server.serve.transport import EventStream, read_body
 
 
 def routes(service: Service) -> list[Route]:
     async def run_agent(request: Request) -> Response:
         caller = service.authenticate(request.headers, visitors=True)
-        given = await read_json(request, caller, RunInput)
+        given = parse_json(await read_body(request, caller), RunInput)
         flow = service.flow(caller, request.path_params["flow"]).name
         if pause := pause_of(given.resume or []):
             service.read(caller, pause.run)  # It must be this caller's.

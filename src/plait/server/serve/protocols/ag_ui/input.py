@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from plait.models.messages import Attachment, Json
 from plait.server.serve.errors import reject
-from plait.server.serve.service import Order
+from plait.server.serve.order import Order
 
 
 class _Source(Struct, rename="camel"):

@@ -7,7 +7,7 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from plait.server.responses import json_response
-from plait.server.serve.errors import rejection
+from plait.server.serve.errors import reject, rejection
 from plait.server.serve.service import Service
 from plait.server.serve.transport import read_body
 from plait.support.threads import in_thread
@@ -29,6 +29,7 @@ class _Endpoint:
         request = Request(scope, receive)
         try:
             caller = self._service.authenticate(request.headers)
+            _check_media_type(request)
             unread = [await read_body(request, caller)]
         except Exception as error:
             told = rejection(error)
@@ -45,3 +46,11 @@ class _Endpoint:
         from plait.server.serve.protocols.mcp.tools import answer
 
         return await answer(self._service, caller, scope, receive_again, send)
+
+
+def _check_media_type(request: Request) -> None:
+    """The SDK would refuse it in plain text, which an MCP client cannot read."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if request.method == "POST" and media_type != "application/json":
+        remedy = "Send the header 'Content-Type: application/json'."
+        raise reject(415, "malformed", "The request is not marked as JSON.", remedy)

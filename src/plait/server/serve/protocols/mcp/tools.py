@@ -15,9 +15,10 @@ from starlette.types import Receive, Scope, Send
 from plait.engine.journal import fingerprint
 from plait.server.serve.callers import Caller
 from plait.server.serve.errors import reject, rejection
+from plait.server.serve.order import Order
 from plait.server.serve.protocols.shared import attending, waiting_notice
 from plait.server.serve.public import RunView
-from plait.server.serve.service import Order, Service
+from plait.server.serve.service import Service
 from plait.server.serve.shelf import ServedFlow
 from plait.support.errors import shorten
 

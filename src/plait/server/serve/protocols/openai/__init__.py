@@ -14,10 +14,12 @@ from plait.server.serve.callers import Caller
 from plait.server.serve.protocols.openai.errors import ChatError, as_chat_error, unknown_model
 from plait.server.serve.protocols.openai.flows import complete_with_flow
 from plait.server.serve.protocols.openai.lent import complete_with_lent, describe_lent
-from plait.server.serve.protocols.openai.request import ChatRequest
-from plait.server.serve.protocols.shared import read_json
+from plait.server.serve.protocols.openai.lent_request import LentRequest
+from plait.server.serve.protocols.openai.request import Addressed, ChatRequest
+from plait.server.serve.protocols.shared import parse_json
 from plait.server.serve.relay.lending import lent_models
 from plait.server.serve.service import Service
+from plait.server.serve.transport import read_body
 
 _Handler = Callable[[Service, Caller, Request], Awaitable[Response]]
 
@@ -41,9 +43,10 @@ def routes(service: Service) -> list[Route]:
 
 
 async def _complete(service: Service, caller: Caller, request: Request) -> Response:
-    chat = await read_json(request, caller, ChatRequest)
-    complete = complete_with_lent if chat.model.startswith(f"{RELAY}/") else complete_with_flow
-    return await complete(service, caller, request, chat)
+    body = await read_body(request, caller)
+    if parse_json(body, Addressed).model.startswith(f"{RELAY}/"):
+        return await complete_with_lent(service, caller, request, parse_json(body, LentRequest))
+    return await complete_with_flow(service, caller, request, parse_json(body, ChatRequest))
 
 
 async def _list_models(service: Service, caller: Caller, request: Request) -> Response:

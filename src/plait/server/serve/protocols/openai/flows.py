@@ -10,12 +10,13 @@ from plait.flow.graph import Graph
 from plait.models.messages import Attachment
 from plait.nodes.pipeline import Pipeline
 from plait.server.serve.callers import Caller
+from plait.server.serve.order import Order
 from plait.server.serve.protocols.openai.completion import Completion, Finish, Parts
 from plait.server.serve.protocols.openai.errors import ChatError, unknown_model
 from plait.server.serve.protocols.openai.request import ChatRequest
 from plait.server.serve.protocols.shared import attending, waiting_notice
 from plait.server.serve.public import Reset, RunView, Text
-from plait.server.serve.service import Order, Service
+from plait.server.serve.service import Service
 
 
 async def complete_with_flow(
@@ -51,14 +52,13 @@ def _order(chat: ChatRequest) -> Order:
     if not turns or turns[-1].role != "user":
         raise ChatError(400, "The conversation must end with a user message.", param="messages")
     *earlier, last = turns
-    chosen = chat.metadata or {}
     return Order(
         flow=chat.model,
         message=last.text,
         conversation=[{"role": turn.role, "content": turn.text} for turn in earlier],
         attachments=[part for part in last.parts() if type(part) is Attachment],
-        session=chosen.get("session"),
-        timezone=chosen.get("timezone"),
+        session=chat.metadata.session if chat.metadata else None,
+        timezone=chat.metadata.timezone if chat.metadata else None,
     )
 
 

@@ -1,7 +1,6 @@
 """A lent model behind the chat endpoint: `relay/NAME`."""
 
 import asyncio
-import math
 import os
 
 from starlette.requests import Request
@@ -19,19 +18,18 @@ from plait.server.serve.callers import Caller
 from plait.server.serve.logs import log
 from plait.server.serve.protocols.openai.completion import Completion, Finish, Parts
 from plait.server.serve.protocols.openai.errors import ChatError, unknown_model
-from plait.server.serve.protocols.openai.lent_request import SEAL_FORMAT, neutral_request
-from plait.server.serve.protocols.openai.request import ChatRequest
+from plait.server.serve.protocols.openai.lent_errors import told_of
+from plait.server.serve.protocols.openai.lent_request import (
+    SEAL_FORMAT,
+    LentRequest,
+    neutral_request,
+)
 from plait.server.serve.relay.lending import call_lent, lent_model
 from plait.server.serve.relay.seals import seal
 from plait.server.serve.service import Service
 from plait.store.accounts import Account
 
 _FIELDS: dict[DeltaKind, str] = {"reasoning": "reasoning_content", "message": "content"}
-_CALLERS_FAULTS = {
-    "context": "context_length_exceeded",
-    "refusal": "content_filter",
-    "invalid": None,
-}
 _USUAL_CONTEXT = 128_000
 
 
@@ -49,7 +47,7 @@ def describe_lent(model: RemoteModel) -> Json:
 
 
 async def complete_with_lent(
-    service: Service, caller: Caller, request: Request, chat: ChatRequest
+    service: Service, caller: Caller, request: Request, chat: LentRequest
 ) -> Response:
     if not is_metered(caller.account.name):
         message = "Only an account with credits can use the relay. Ask its operator for some."
@@ -57,12 +55,13 @@ async def complete_with_lent(
     service.check_accepting()
     if (model := await lent_model(chat.model.partition("/")[2])) is None:
         raise unknown_model(chat.model)
-    parts = _parts(model, neutral_request(chat, model.origin), caller.account, bool(chat.stream))
-    return await Completion(chat, os.urandom(8).hex()).respond(request, parts)
+    call_id, asked = os.urandom(8).hex(), neutral_request(chat, model.origin)
+    parts = _parts(model, asked, caller.account, call_id, streams=bool(chat.stream))
+    return await Completion(chat, call_id).respond(request, parts)
 
 
 async def _parts(
-    model: RemoteModel, request: messages.Request, account: Account, streams: bool
+    model: RemoteModel, request: messages.Request, account: Account, call_id: str, *, streams: bool
 ) -> Parts:
     unsent: dict[str, list[str]] = {}
     news = asyncio.Event()
@@ -86,7 +85,8 @@ async def _parts(
         raise ChatError(402, "The account's credits are too low.", NO_CREDITS) from None
     except ModelError as error:
         if not error.billed:
-            raise _as_told(error) from None
+            log("relay_failed", "error", call=call_id, account=account.name, error=str(error))
+            raise told_of(error, model, request, call_id) from None
         finish = Finish({"refusal": error.detail}, "content_filter", error.billed.usage)
     finally:
         call.cancel()
@@ -109,20 +109,3 @@ def _finish(reply: Reply, origin: str, was_streamed: bool) -> Finish:
     reason = "length" if reply.cut_off else "tool_calls" if message.calls else "stop"
     cache = {"cached_tokens": reply.cached_tokens, "cache_write_tokens": reply.cache_write_tokens}
     return Finish(rest, reason, reply.usage, "credits" if reply.out_of_credits else None, cache)
-
-
-def _as_told(error: ModelError) -> ChatError:
-    """The provider's words reach the caller only when the caller's request is at fault."""
-    if error.kind in _CALLERS_FAULTS:
-        return ChatError(400, error.detail, _CALLERS_FAULTS[error.kind])
-    log("relay_failed", "error", error=str(error))
-    if error.kind == "rate_limit":
-        told = ChatError(429, "The relay's provider is rate limited.", "rate_limit_exceeded")
-    elif error.retryable:
-        told = ChatError(503, "The relay's provider is unavailable.", "provider_unavailable")
-    else:
-        message = "The relay cannot use its provider. Tell the relay's operator."
-        told = ChatError(424, message, "provider_failed")
-    if error.retry_after is not None:
-        told.headers["Retry-After"] = str(math.ceil(error.retry_after))
-    return told

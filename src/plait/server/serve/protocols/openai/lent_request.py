@@ -1,8 +1,13 @@
 """Turns a chat request into a neutral one, which any protocol can then carry to a provider."""
 
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
 from plait.agents.answers import INSTRUCTION, AnswerShape
 from plait.models.messages import (
     Attachment,
+    Json,
     Message,
     ReasoningEffort,
     Request,
@@ -12,7 +17,7 @@ from plait.models.messages import (
     ToolSpec,
 )
 from plait.server.serve.protocols.openai.errors import ChatError
-from plait.server.serve.protocols.openai.request import ChatRequest, Format, Turn
+from plait.server.serve.protocols.openai.request import ChatRequest, Turn
 from plait.server.serve.relay.seals import unseal
 from plait.support.errors import PlaitError
 
@@ -28,7 +33,41 @@ _EFFORTS: dict[str | None, ReasoningEffort] = {
 }
 
 
-def neutral_request(chat: ChatRequest, origin: str) -> Request:
+_Tokens = Annotated[int, Meta(ge=1, le=2**31)]
+
+
+class _Function(Struct):
+    name: str
+    description: str | None = None
+    parameters: Json | None = None
+
+
+class _Tool(Struct):
+    function: _Function
+
+
+class _NamedSchema(Struct):
+    schema: Json | None = None
+
+
+class _Format(Struct):
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: _NamedSchema | None = None
+
+
+class LentRequest(ChatRequest):
+    """A flow chooses these for itself, so only a lent model reads them."""
+
+    tools: list[_Tool] | None = None
+    tool_choice: Any = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: _Tokens | None = None
+    max_completion_tokens: _Tokens | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    response_format: _Format | None = None
+
+
+def neutral_request(chat: LentRequest, origin: str) -> Request:
     if chat.tool_choice not in (None, "auto", "none"):
         raise ChatError(400, "tool_choice can only be 'auto' or 'none' here.", param="tool_choice")
     system = "\n\n".join(t.text for t in chat.messages if t.role in ("system", "developer"))
@@ -50,7 +89,7 @@ def neutral_request(chat: ChatRequest, origin: str) -> Request:
     )
 
 
-def _shape(wanted: Format | None) -> AnswerShape | None:
+def _shape(wanted: _Format | None) -> AnswerShape | None:
     if wanted is None or wanted.type == "text":
         return None
     try:

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,8 +10,6 @@ from plait.models.messages import Attachment, Json, Text
 from plait.server.serve.protocols.openai.errors import ChatError
 
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)[^,]{0,100};base64,", re.ASCII)
-
-_Tokens = Annotated[int, Meta(ge=1, le=2**31)]
 
 
 class _Image(Struct):
@@ -58,43 +56,25 @@ class Turn(Struct):
         return [part for piece in pieces if (part := _read_piece(piece))]
 
 
-class Function(Struct):
-    name: str
-    description: str | None = None
-    parameters: Json | None = None
-
-
-class _Tool(Struct):
-    function: Function
-
-
-class _NamedSchema(Struct):
-    schema: Json | None = None
-
-
-class Format(Struct):
-    type: Literal["text", "json_object", "json_schema"]
-    json_schema: _NamedSchema | None = None
-
-
 class _StreamOptions(Struct):
     include_usage: bool | None = None
 
 
-class ChatRequest(Struct):
+class _Metadata(Struct):
+    session: str | None = None
+    timezone: str | None = None
+
+
+class Addressed(Struct):
     model: str
+
+
+class ChatRequest(Addressed):
     messages: Annotated[list[Turn], Meta(min_length=1)]
     stream: bool | None = None
     stream_options: _StreamOptions | None = None
     n: Literal[1] | None = None
-    metadata: dict[str, str] | None = None
-    tools: list[_Tool] | None = None
-    tool_choice: Any = None
-    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
-    max_tokens: _Tokens | None = None
-    max_completion_tokens: _Tokens | None = None
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
-    response_format: Format | None = None
+    metadata: _Metadata | None = None
 
 
 def _read_piece(piece: _Piece) -> Text | Attachment | None:

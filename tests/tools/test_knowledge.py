@@ -176,6 +176,11 @@ def test_what_cannot_be_read_is_named_and_skipped():
     assert sources(search("car")) == ["docs/wide.txt, line 1"]
 
 
+def test_a_long_page_is_read_to_its_end():
+    save(a_html=f"<p>{'cat ' * 200}" * 130 + "<h1>Last</h1><p>dog")
+    assert sources(search("dog"))[0] == 'docs/a.html, under "Last"'
+
+
 def test_a_document_that_takes_too_long_is_skipped(monkeypatch):
     monkeypatch.setattr("plait.tools.knowledge.reader.MAX_SECONDS", 0)
     save(a_html="<p>dog" * 50_000)

@@ -46,7 +46,7 @@ def _with_plain_spacing(text: str) -> str:
 
 
 def _markup(html: bytes, charset: str | None = None) -> Reading:
-    markdown = _with_plain_spacing(page_as_markdown(html, charset, ""))
+    markdown = _with_plain_spacing(page_as_markdown(html, charset, "", whole=True))
     if len(markdown) > MAX_TEXT:
         raise PlaitError(_TOO_LONG)
     passages = [Passage(each.text, heading=each.heading) for each in by_heading(markdown)]

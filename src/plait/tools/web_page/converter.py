@@ -15,7 +15,7 @@ MAX_TAGS = 50_000
 
 class Converter(MarkdownConverter):
     def __init__(self, *, whole: bool) -> None:
-        """`whole` is for a step, which gets all of a page or fails. A model gets its start."""
+        """With `whole`, it gives all of a page or fails. Without, the start that a model gets."""
         super().__init__(heading_style="atx", bullets="-", escape_underscores=False)
         self._whole = whole
         self._characters = self._tags = 0
@@ -43,9 +43,7 @@ class Converter(MarkdownConverter):
         if not self._whole:
             self._is_full |= self._characters > MAX_CHARACTERS or self._tags > MAX_TAGS
         elif self._characters > MAX_STEP_CHARACTERS:
-            raise PlaitError(
-                f"The page is over the {MAX_STEP_CHARACTERS:,} characters that a step can pass on."
-            )
+            raise PlaitError(f"Its text is over {MAX_STEP_CHARACTERS:,} characters. Split it up.")
         return text
 
     def convert_li(self, el: Tag, text: str, parent_tags: Any) -> Any:

@@ -19,7 +19,7 @@ LOCK = ".lock"
 LABEL = ".folder"
 """The endings of two files beside an index. The label holds the path of its documents."""
 
-_FORMAT = 1  # Raise it when the schema, passages, terms or the model change: all is then redone.
+_FORMAT = 2  # Raise it when the schema, passages, terms or the model change: all is then redone.
 _SECONDS_TO_WAIT = 60
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

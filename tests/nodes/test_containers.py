@@ -1,9 +1,14 @@
 import asyncio
+import csv
+import io
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import plait
+from plait.nodes.items import split_items
 from tests.kit.scripted import call, fail, say
 
 REFINE = """
@@ -157,17 +162,45 @@ def test_csv_is_read_as_people_save_it(text):
         ('name,qty\nTea,3\n"Nuts,2\nJam,1\n', "quote that opens on line 3"),
         ("name\nSmith, John\nDoe, Jane", "Line 1 of the CSV has one cell"),
         ("name,name\n1,2", "'name' twice"),
+        ('name,qty\nTea,3\n"', "quote that opens on line 3"),
+        ("data/stock.CSV", "is a file's name"),
+        ("name\n" + "a\n" * 4_000_000, "over 100,000 items"),
     ],
+    ids=lambda each: each[:30],
 )
 def test_broken_csv_names_its_line(text, cause):
     assert cause in rows_of(text).error
+
+
+def test_short_rows_under_a_vast_header_cannot_fill_the_memory(monkeypatch):
+    monkeypatch.setattr("plait.nodes.table.MAX_CELLS", 1000)
+    header = ",".join(map(str, range(100)))
+    assert "over 1,000 cells" in rows_of(header + "\na,b" * 11).error
+
+
+@given(st.lists(st.lists(st.text('ab ,;"\n').map("x{}x".format), min_size=2, max_size=2)))
+def test_what_a_csv_writer_wrote_is_read_back(rows):
+    table = io.StringIO()
+    csv.writer(table).writerows([["name", "qty"], *rows])
+    assert [list(row.values()) for row in split_items([table.getvalue()], "csv")] == rows
+
+
+def test_an_attached_table_is_not_taken_for_an_empty_one(write):
+    flow = start().add("each", "map", nodes=["t"]).add("t", "template").wire("ask", "each")
+    assert "not an attached file" in flow.run("", attach=write("a\n1", "t.csv")).error
 
 
 def test_a_map_reads_json_as_models_write_it_and_refuses_broken_json():
     listed = '[{"name": "Tea", "qty": 3}]'
     for text in (listed, f"Sure:\n```json\n{listed}\n```", f'{{"rows": {listed}}}'):
         assert rows_of(text, split="auto").text == "Tea=3"
-    for text in (listed[:-1], "['a', 'b']", "[1, 2,]", '{\n "a": 1,\n "b": [2]\n}'):
+    for text in (
+        listed[:-1],
+        f"// Exported\n{listed}",
+        "['a', 'b']",
+        "[1, 2,]",
+        '{\n "a": 1,\n "b": [2]\n}',
+    ):
         assert "not a JSON array" in rows_of(text, split="auto").error
     assert rows_of(f"{listed[1:-1]}\n" * 2, split="auto").text == "Tea=3\n\nTea=3"
     assert (rows_of("[]", split="auto").status, rows_of("[]", split="auto").text) == ("done", "")

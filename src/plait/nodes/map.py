@@ -9,7 +9,8 @@ from plait.engine.data import join_texts
 from plait.flow.node import setting
 from plait.flow.ports import ANY_IN
 from plait.nodes.container import LIST_OUTPUTS, Container, handed_on
-from plait.nodes.items import BadRow, Split, split_items
+from plait.nodes.items import Split, split_items
+from plait.nodes.table import BadRow
 from plait.support.errors import PlaitError, shorten
 
 _MOST_FAILURES_EXPLAINED = 5
@@ -41,7 +42,12 @@ class Map(Container):
                 background.append(piece.as_background())
             else:
                 work.append(piece.value)
-        items = [item for value in work for item in split_items(value, self.split)]
+        items = split_items(work, self.split)
+        if inputs.attachments and not inputs.text.strip():
+            raise PlaitError(
+                "A map splits text, not an attached file. "
+                "Give the file as the message, as in `plait run FLOW - < FILE`."
+            )
         failures: dict[int, str] = {}
 
         async def process(number: int) -> Output:

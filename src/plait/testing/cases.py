@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from plait.nodes.items import BadRow, split_items
+from plait.nodes.items import split_items
+from plait.nodes.table import BadRow
 from plait.support.errors import PlaitError, Problem, Refused, shorten, suggest
 from plait.support.jsontext import NotJson, decode
 from plait.support.yaml import Document, conform, parse, read_text
@@ -115,7 +116,7 @@ def _decode(text: str, document: Document) -> Any:
 
 def _rows(text: str, file: str) -> list[tuple[Document, str | None]]:
     try:
-        rows = split_items(text.replace("\r\n", "\n"), "csv")
+        rows = split_items([text.replace("\r\n", "\n")], "csv")
     except PlaitError as error:
         raise Refused(Problem(str(error), file=file)) from None
     records: list[tuple[Document, str | None]] = []

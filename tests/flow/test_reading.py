@@ -122,6 +122,7 @@ UNREADABLE = {
     "has no anchor": b"plait: 1\nname: &a [*a]\n",
     "over 32 levels": b"plait: 1\nname: " + b"[" * 40 + b"]" * 40,
     "32 levels": b"plait: 1\nname: " + b"[" * 100_000,
+    "over 200,000 wires": b"plait: 1\nnodes: {}\nwires: [a" + b"->b" * 200_001 + b"]",
     "over 20,000 nodes": b"plait: 1\nnodes:\n" + b"".join(b" n%d:\n" % n for n in range(20_001)),
 }
 
@@ -131,6 +132,19 @@ def test_a_file_that_cannot_be_read_gets_one_clear_refusal(cause, tmp_path):
     (tmp_path / "flow.yaml").write_bytes(UNREADABLE[cause])
     [problem] = refusal(tmp_path / "flow.yaml")
     assert cause in problem
+
+
+@pytest.mark.parametrize(
+    "mistakes",
+    [
+        "".join(f"key{n}: 1\n" for n in range(2000)),
+        "name: a\n" * 2000,
+        f"wires: [a{' -> a' * 2000}]",
+    ],
+    ids=["unknown", "repeated", "wires"],
+)
+def test_a_file_of_nothing_but_mistakes_is_cut_short(mistakes, write):
+    assert len(refusal(write(f"plait: 1\nnodes: {{a: {{type: input}}}}\n{mistakes}"))) == 501
 
 
 def test_the_schema_accepts_the_examples_and_rejects_a_typo(cli):

@@ -15,8 +15,8 @@ class Check:
 
     def error(self, message: str, remedy: str, *at: str | int) -> None:
         """`at` leads from the node to the setting at fault, which gives the line."""
-        errors = self.graph.document.problems if self.errors is None else self.errors
-        errors.append(self._problem(message, remedy, at))
+        add = self.graph.document.add if self.errors is None else self.errors.append
+        add(self._problem(message, remedy, at))
 
     def warn(self, message: str, remedy: str, *at: str | int) -> None:
         self.graph.warnings.append(self._problem(message, remedy, at))

@@ -8,6 +8,7 @@ from plait.flow.node import Count, setting
 
 FORMAT = 1
 MAX_NODES = 20_000
+MAX_WIRES = 200_000
 MAX_NESTING = 32
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plait.flow.node import Effect, Node
+from plait.flow.ports import OutPort
 from plait.flow.wires import Wire
 from plait.support.errors import Problem
 from plait.support.yaml import Document
@@ -36,6 +37,7 @@ class Graph:
     warnings: list[Problem] = field(default_factory=list)
     depth: int = 1
     """How many levels of nodes run inside one another."""
+    _out_ports: dict[str, dict[str, OutPort]] = field(default_factory=dict, init=False)
 
     def node(self, name: str) -> Node:
         return self.nodes[name] if name in self.nodes else self.badges[name]
@@ -55,6 +57,12 @@ class Graph:
     @cached_property
     def called(self) -> set[str]:
         return {name for node in self.nodes.values() for name in node.callees()}
+
+    def out_ports(self, node_id: str) -> dict[str, OutPort]:
+        """By name. They are kept, because a router has as many ports as wires."""
+        if node_id not in self._out_ports:
+            self._out_ports[node_id] = {p.name: p for p in self.nodes[node_id].out_ports()}
+        return self._out_ports[node_id]
 
     @cached_property
     def wired_ports(self) -> set[tuple[str, str]]:

@@ -7,15 +7,12 @@ from typing import Any
 
 from plait.flow.catalogue import find_type, type_names
 from plait.flow.check import Check
-from plait.flow.file import FORMAT, MAX_NODES, FlowFile
+from plait.flow.file import FORMAT, MAX_NODES, MAX_WIRES, FlowFile
 from plait.flow.graph import Graph, Unreadable
 from plait.flow.node import Node
-from plait.flow.wires import NAME, End, Wire, parse_chain
+from plait.flow.wires import NAME, End, Wire, count_arrows, parse_chain
 from plait.support.errors import PlaitError, Refused, shorten, suggest
 from plait.support.yaml import Document, conform
-
-# Each suggestion compares names, so a file of nothing but mistakes is cut short.
-_MOST_PROBLEMS = 500
 
 
 def read_graph(document: Document, path: Path | None, functions: Mapping[str, Node]) -> Graph:
@@ -24,21 +21,13 @@ def read_graph(document: Document, path: Path | None, functions: Mapping[str, No
     graph = Graph(document, path, name, file.description, file.concurrency)
     for node_id, settings in file.nodes.items():
         graph.nodes[node_id] = _read_node(document, node_id, settings)
-        _give_up_if_hopeless(document)
     for node_id, node in graph.nodes.items():
         for index, callee in enumerate(node.callees()):
             if callee not in graph.nodes and callee not in graph.badges:
                 _read_badge(Check(graph, node_id), index, callee, functions)
-                _give_up_if_hopeless(document)
     for index, text in enumerate(file.wires):
         _read_chain(graph, index, text)
-        _give_up_if_hopeless(document)
     return graph
-
-
-def _give_up_if_hopeless(document: Document) -> None:
-    if len(document.problems) > _MOST_PROBLEMS:
-        raise Refused(*document.problems)
 
 
 def _read_top_level(document: Document) -> FlowFile:
@@ -57,6 +46,9 @@ def _read_top_level(document: Document) -> FlowFile:
     file = conform(document, (), {"plait": FORMAT, **data}, FlowFile)
     if file is None:
         raise Refused(*document.problems)
+    if sum(map(count_arrows, file.wires)) > MAX_WIRES:
+        cause = f"The flow has over {MAX_WIRES:,} wires."
+        raise Refused(document.problem(("wires",), cause, "Use a map for repeated work."))
     return file
 
 
@@ -119,7 +111,6 @@ def _read_chain(graph: Graph, index: int, text: str) -> None:
     for name in dict.fromkeys(end.node for end in chain if end.node not in graph.nodes):
         cause = f"The wire names '{name}', which is not a node."
         graph.document.report(at, cause, suggest(name, graph.nodes))
-        _give_up_if_hopeless(graph.document)
     for place, (source, target) in enumerate(pairwise(chain)):
         if source.node in graph.nodes and target.node in graph.nodes:
             # In mid-chain a port is the way in if the node has such an input, else the way out.

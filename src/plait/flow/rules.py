@@ -8,8 +8,6 @@ from plait.flow.graph import Graph, Unreadable
 from plait.flow.wire_rules import check_wires
 from plait.support.errors import shorten, suggest
 
-_MOST_SUGGESTIONS = 100
-
 
 def check_graph(graph: Graph) -> None:
     """Add what is wrong with `graph` to its problems and warnings. Its sub-flows come first."""
@@ -37,8 +35,7 @@ def _check_holdings(graph: Graph) -> None:
         check = Check(graph, node_id)
         for index, member in enumerate(node.members()):
             if member not in graph.nodes:
-                few = len(graph.document.problems) < _MOST_SUGGESTIONS
-                remedy = suggest(member, graph.nodes if few else ())
+                remedy = suggest(member, graph.nodes)
                 check.error(f"There is no node '{shorten(member)}'.", remedy, "nodes", index)
             elif member in owners:
                 cause = f"'{member}' is already a member of '{owners[member]}'."
@@ -79,7 +76,8 @@ def _warn_of_idle_nodes(graph: Graph) -> None:
             continue
         incoming, outgoing = graph.wires_into(node_id), graph.wires_from(node_id)
         if node.role == "step" and not incoming:
-            remedy = f"It takes the run's message. To say so, add '{graph.start} -> {node_id}'."
+            wire = f"{graph.start or 'ask'} -> {node_id}"
+            remedy = f"It takes the run's message. To say so, add '{wire}'."
             Check(graph, node_id).warn("No wire leads into this node.", remedy)
         elif node.role == "tool" and not (incoming and node_id in watched):
             ends = [wire.source for wire in incoming] + [wire.target for wire in outgoing]

@@ -37,7 +37,7 @@ def wire_fault(graph: Graph, wire: Wire) -> Fault | None:
     source, target = graph.nodes[wire.source], graph.nodes[wire.target]
     if isinstance(source, Unreadable) or isinstance(target, Unreadable):
         return None
-    outputs = {port.name: port for port in source.out_ports()}
+    outputs = graph.out_ports(wire.source)
     inputs = {port.name: port for port in target.inputs}
     if not outputs:
         return "No wire can leave this node.", "Wire from the node before it.", wire.source

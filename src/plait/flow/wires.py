@@ -6,7 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 NAME = re.compile(r"\w[\w-]{0,99}")
-_ARROW = re.compile("->|→")
+_ARROWS = ("->", "→")
+_ARROW = re.compile("|".join(_ARROWS))
 _END = re.compile(rf"({NAME.pattern})(?:\.({NAME.pattern}))?")
 
 
@@ -25,6 +26,10 @@ class Wire(Struct, frozen=True):
     target_port: str
     index: int
     """Which entry of the file's `wires` it belongs to."""
+
+
+def count_arrows(text: str) -> int:
+    return sum(map(text.count, _ARROWS))
 
 
 def parse_chain(text: str) -> list[End] | None:

@@ -7,6 +7,7 @@ from typing import Any
 from plait.support.errors import Problem, Refused
 
 MAX_BYTES = 10_000_000
+_MOST_PROBLEMS = 500
 
 Key = tuple[str | int, ...]
 """Where a value is: the keys and indexes that lead to it."""
@@ -27,7 +28,13 @@ class Document:
         return Problem(message, remedy, node, self.file, self.lines.get(at))
 
     def report(self, at: Key, message: str, remedy: str, node: str | None = None) -> None:
-        self.problems.append(self.problem(at, message, remedy, node))
+        self.add(self.problem(at, message, remedy, node))
+
+    def add(self, problem: Problem) -> None:
+        """Each suggestion compares names, so a file of nothing but mistakes is cut short."""
+        self.problems.append(problem)
+        if len(self.problems) > _MOST_PROBLEMS:
+            raise Refused(*self.problems)
 
 
 def read_text(path: Path) -> str:

@@ -133,9 +133,7 @@ class _Builder:
             if key.value in mapping:
                 cause = f"'{shorten(key.value)}' is repeated; it is also on line {lines[place]}."
                 remedy = "Remove or rename one of them."
-                self.document.problems.append(
-                    Problem(cause, remedy, None, self.document.file, line)
-                )
+                self.document.add(Problem(cause, remedy, None, self.document.file, line))
             lines[place] = line
             mapping[key.value] = self.value(self.next_event(), place)
         if "<<" in mapping:

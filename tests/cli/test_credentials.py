@@ -1,11 +1,14 @@
 import json
 import stat
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
+from plait.models import default_model_name
+from plait.support import system_keyring
 from plait.support.credentials import (
     list_credentials,
     read_secret,
@@ -103,3 +106,34 @@ def test_a_keyring_holds_the_secret_when_there_is_one(home, ring):
     ring.clear()
     with pytest.raises(Refused, match="Unlock the keyring"):
         read_secret("lost")
+
+
+def test_a_keyring_that_waits_to_be_unlocked_holds_nothing_up(ring, monkeypatch, caplog):
+    save_credential("openai", SECRET)
+    save_credential("old", SECRET)
+    unlocked, asked = threading.Event(), []
+
+    def prompt(self, service, name):
+        asked.append(name)
+        unlocked.wait()
+        return ring[name]
+
+    monkeypatch.setattr(MemoryKeyring, "get_password", prompt)
+    monkeypatch.setattr(system_keyring, "_SECONDS_BEFORE_A_NOTICE", 0.2)
+    monkeypatch.setattr(system_keyring, "_SECONDS_TO_UNLOCK", 0)
+    assert default_model_name().startswith("openai/") and not asked
+    for _ in range(2):
+        with pytest.raises(Refused, match="Unlock the keyring"):
+            read_secret("openai")
+    remove_credential("old")
+    assert len(asked) == 1 and "still holds the old secret of 'old'" in caplog.text
+    unlocked.set()
+    system_keyring._unanswered.result()
+    monkeypatch.setattr(system_keyring, "_SECONDS_TO_UNLOCK", 30)
+    assert read_secret("openai") == SECRET
+
+
+def test_a_home_that_cannot_be_written_is_explained(cli, home):
+    (home / "credentials.lock").mkdir()
+    done = cli("credentials", "set", "a", stdin=SECRET)
+    assert done.returncode == 2 and "cannot be saved" in done.stderr

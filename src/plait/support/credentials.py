@@ -3,9 +3,9 @@
 A setting names a secret as `credential:NAME`, or as `env:NAME` for one in a variable.
 """
 
+import logging
 import os
 import re
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 from msgspec import Struct
 
+from plait.support import system_keyring
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.home import home
 from plait.support.secrets import protect
@@ -53,6 +54,11 @@ def list_credentials() -> list[Credential]:
     ]
 
 
+def has_credential(name: str) -> bool:
+    """It leaves the keyring alone, which may be locked."""
+    return name in _read()
+
+
 def read_secret(name: str) -> str | None:
     """The secret saved as `name`, hidden from now on by `redact`. None if there is none."""
     saved = _read().get(name)
@@ -89,7 +95,7 @@ def save_credential(
     host = host and host.lower()
     header = header or (host and "Authorization")
     _check(name, secret, host, header)
-    keyring_id = _into_keyring(secret)
+    keyring_id = system_keyring.store(secret)
     with _editing() as everything:
         everything[name] = _Saved(host, header, None if keyring_id else secret, keyring_id)
     return Credential(name, host, header, keyring_id is not None)
@@ -168,38 +174,17 @@ def _editing() -> Iterator[dict[str, _Saved]]:
             path.chmod(0o600)
         draft.text = msgspec.json.encode(after).decode()
     for name, saved in before.items():
-        if saved.keyring_id and after.get(name) != saved:
-            _drop_from_keyring(saved.keyring_id)
-
-
-# Keyring backends raise their platforms' own exceptions as well as `KeyringError`.
-
-
-def _into_keyring(secret: str) -> str | None:
-    """The secret's id in the keyring, or None on a system without a working one."""
-    import keyring
-
-    keyring_id = uuid.uuid4().hex
-    with suppress(Exception):
-        keyring.set_password("plait", keyring_id, secret)
-        if keyring.get_password("plait", keyring_id) == secret:
-            return keyring_id
-    return None
+        is_stale = after.get(name) != saved
+        if saved.keyring_id and is_stale and not system_keyring.drop(saved.keyring_id):
+            logging.getLogger("plait").warning(
+                f"warning: The system's keyring still holds the old secret of '{name}'. "
+                f"Unlock it, then delete its entry {saved.keyring_id}."
+            )
 
 
 @lru_cache(maxsize=256)
 def _from_keyring(name: str, keyring_id: str) -> str:
-    import keyring
-
-    with suppress(Exception):
-        if secret := keyring.get_password("plait", keyring_id):
-            return secret
+    if secret := system_keyring.fetch(keyring_id):
+        return secret
     remedy = f"Unlock the keyring, or save it again with `plait credentials set {name}`."
     raise Refused(Problem(f"The system's keyring did not give up the secret '{name}'.", remedy))
-
-
-def _drop_from_keyring(keyring_id: str) -> None:
-    import keyring
-
-    with suppress(Exception):
-        keyring.delete_password("plait", keyring_id)

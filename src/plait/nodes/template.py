@@ -29,7 +29,7 @@ class Template(Node):
     icon = "text-cursor-input"
     inputs = (ANY_IN,)
 
-    text: Annotated[str, setting("The text to fill.", editor="multiline")] = "{{input}}"
+    text: Annotated[str, setting("The text to fill.", editor="template")] = "{{input}}"
 
     @cached_property
     def _parts(self) -> list[str]:

@@ -9,7 +9,7 @@ from tests.kit.needs import ROOT
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
-    ("message", "answer"), [([], 1234 * 5678), (["What is 86420 minus 13579?"], 86420 - 13579)]
+    ("message", "answer"), [([], 1234 * 5678), (["What is (17+5)*3?"], (17 + 5) * 3)]
 )
 def test_the_example_gets_its_answer_from_the_calculator(cli, message, answer):
     needs_large_model()

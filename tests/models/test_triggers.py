@@ -86,7 +86,7 @@ async def test_a_trigger_becomes_a_call(written, name, arguments):
 
 
 @pytest.mark.parametrize(
-    "written", ["[TRIGGER:calculator:12", '[TRIGGER:write:{"path": "a]', "[TRIGGER:write:a.txt]"]
+    "written", ["[TRIGGER:calculator:12", '[TRIGGER:write:{"path": "a]', "[TRIGGER:write: a.txt]"]
 )
 async def test_a_broken_trigger_is_a_call_that_cannot_run_and_is_shown_back_as_written(written):
     exchange = await Exchange(written).run()
@@ -127,10 +127,15 @@ async def test_the_model_sees_tools_calls_and_results_as_text():
     sent = (await Exchange(system="Be brief.", messages=messages).run()).sent
     assert not sent.tools
     assert sent.system.startswith("Be brief.")
-    for expected in ("[TRIGGER:calculator:<expression>]", "[TRIGGER:now]", '"path"', "About roll."):
+    for expected in (
+        "[TRIGGER:calculator: <expression>]",
+        "[TRIGGER:now]",
+        '"path"',
+        "About roll.",
+    ):
         assert expected in sent.system
     assert [message.role for message in sent.messages] == ["user", "assistant", "user"]
-    assert sent.messages[1].text == "Wait. [TRIGGER:calculator:2+2]\n[TRIGGER:now]"
+    assert sent.messages[1].text == "Wait. [TRIGGER:calculator: 2+2]\n[TRIGGER:now]"
     assert "Result of calculator: 4\n\nError from now: No clock." in sent.messages[2].text
     assert picture in sent.messages[2].parts
 
@@ -141,9 +146,16 @@ async def test_with_tools_off_none_is_offered_or_called():
     assert (exchange.calls, exchange.text) == ([], "About 4. ")
 
 
-async def test_an_agent_without_tools_may_write_about_triggers():
-    exchange = await Exchange("Write [TRIGGER:now].", tools=[]).run()
-    assert (exchange.sent.system, exchange.text) == ("", "Write [TRIGGER:now].")
+@pytest.mark.parametrize("properties", [{"x": True}, {"x": {"type": 3}}, ["x"], None])
+async def test_a_wrongly_written_schema_still_gives_a_call(properties):
+    odd = ToolSpec("odd", "", {"properties": properties}, "x")
+    assert (await Exchange("[TRIGGER:odd: 1]", tools=[odd]).run()).calls[0][0] == "odd"
+
+
+@pytest.mark.parametrize("text", [r'"\ud83d"', "NaN", "1e999", "[" * 5000 + "]" * 5000])
+async def test_what_json_cannot_hold_stays_text(text):
+    [(_, arguments)] = (await Exchange(f"[TRIGGER:roll: {text}]").run()).calls
+    assert json.loads(arguments.encode()) == {"sides": text}
 
 
 async def test_a_schema_is_enforced_only_when_no_trigger_may_be_written():

@@ -1,14 +1,13 @@
 """Three protocols against a real llama.cpp server and a real, very small model."""
 
-import asyncio
 import json
 import re
 import subprocess
+import sys
 
 import pytest
 
 from plait.models import ModelError
-from plait.models.local import fetch_gguf
 from plait.models.messages import Message, Text, ToolCall, ToolResult, ToolSpec
 from tests.kit.large import needs_large_model
 from tests.kit.needs import program
@@ -16,6 +15,10 @@ from tests.kit.waiting import eventually
 from tests.models.wire import ask, configure, user
 
 KEY = "the-llama-server-key"
+FETCH = """
+from plait.models.local.cache import fetch
+print(fetch("local/HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0", lambda *_: None)[1])
+"""
 NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}}
 
 
@@ -23,11 +26,8 @@ NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"typ
 def llama_server(tmp_path_factory):
     server = program("llama-server")
     needs_large_model()
-    name = "local/HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"
     log = tmp_path_factory.mktemp("llama") / "log"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PLAIT_HOME", str(log.parent))
-        weights = asyncio.run(fetch_gguf(name, lambda *_: None))
+    weights = subprocess.check_output([sys.executable, "-c", FETCH], text=True).strip()
     options = ["--port", "0", "--api-key", KEY, "-c", "512", "-np", "1", "-t", "1", "--jinja"]
     with log.open("w") as output:
         process = subprocess.Popen([server, "-m", weights, *options], stdout=output, stderr=output)
@@ -57,8 +57,8 @@ async def test_it_streams_an_answer_and_counts_tokens():
 
 
 async def test_the_cap_cuts_a_reply_off():
-    reply = await ask(messages=[user("Tell a long story.")], temperature=0, max_tokens=5)
-    assert reply.cut_off and reply.usage.output_tokens == 5
+    reply = await ask(messages=[user("Tell a long story.")], temperature=0, max_tokens=16)
+    assert reply.cut_off and reply.usage.output_tokens == 16
 
 
 async def test_it_takes_a_conversation_with_tool_calls():

@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from plait.models.local import fetch_gguf, open_local
+from plait.models.local import open_local
 from plait.models.local.names import SHORT_LIST
 from plait.models.messages import Message, Request, Text, ToolSpec
 from plait.models.model import ModelError
@@ -45,10 +46,11 @@ def is_gone(process):
 
 
 @pytest.fixture(autouse=True)
-def no_worker_outlives_its_test(monkeypatch):
+def started(monkeypatch):
+    """The workers by name. None outlives its test."""
     started = {}
     monkeypatch.setattr("plait.models.local.model._workers", started)
-    yield
+    yield started
     for worker in started.values():
         worker.stop()
     eventually(lambda: not workers())
@@ -86,6 +88,15 @@ def ignore(*arguments):
     pass
 
 
+async def download(name, on_progress=ignore):
+    """The file that `name` led to. It is not a model, so llama.cpp's refusal gives its path."""
+    with pytest.raises(ModelError) as caught:
+        await open_local(name).prepare(on_progress)
+    if not (found := re.search(r"could not load (.+?\.gguf)", str(caught.value))):
+        raise caught.value
+    return Path(found[1])
+
+
 async def until(condition):
     return await asyncio.to_thread(eventually, condition)
 
@@ -119,12 +130,12 @@ def test_opening_is_free_and_starts_nothing(hub):
 
 async def test_a_model_is_downloaded_with_progress_and_only_once(hub, home):
     seen = []
-    path = await fetch_gguf(PLAIN, lambda *progress: seen.append(progress))
+    path = await download(PLAIN, lambda *progress: seen.append(progress))
     assert path.read_bytes() == BYTES
     assert seen[0] == ("Downloading acme/plain", 0, len(BYTES))
-    assert seen[-1] == ("Downloading acme/plain", len(BYTES), len(BYTES))
+    assert seen[-2] == ("Downloading acme/plain", len(BYTES), len(BYTES))
     hub.requests.clear()
-    assert await fetch_gguf(PLAIN.lower(), ignore) == path
+    assert await download(PLAIN.lower()) == path
     assert (hub.requests, list(home.iterdir())) == ([], [])
 
 
@@ -132,16 +143,16 @@ async def test_the_quantisation_picks_its_own_file_with_all_its_parts(hub):
     parts = [f"Q4_K/m-Q4_K-0000{part}-of-00002.gguf" for part in (1, 2)]
     others = ["m-Q4_K_M.gguf", "m-IQ4_K.gguf", "mmproj-Q4_K.gguf"]
     hub.repos["acme/many"] = {name: name.encode() for name in (*others, *parts)}
-    path = await fetch_gguf("local/acme/many:Q4_K", ignore)
+    path = await download("local/acme/many:Q4_K")
     assert path.read_text() == parts[0]
     assert sorted(file.read_text() for file in path.parent.iterdir()) == parts
     with pytest.raises(ModelError, match=r"no Q2_K file\. Choose from: IQ4_K, Q4_K, Q4_K_M"):
-        await fetch_gguf("local/acme/many:Q2_K", ignore)
+        await download("local/acme/many:Q2_K")
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "ranges are ignored", "the model changes"])
 async def test_a_cancelled_download_is_taken_up_again(hub, stalled, tmp_path, meanwhile):
-    fetching = asyncio.create_task(fetch_gguf(PLAIN, ignore))
+    fetching = asyncio.create_task(download(PLAIN))
     await until(lambda: arrived(tmp_path) == len(BYTES) // 2)
     fetching.cancel()
     await until(lambda: not workers())
@@ -150,23 +161,23 @@ async def test_a_cancelled_download_is_taken_up_again(hub, stalled, tmp_path, me
     files = hub.repos["acme/plain"]
     if meanwhile == "the model changes":
         hub.commit, files["plain-Q4_K_M.gguf"] = "2" * 40, BYTES[::-1]
-    assert (await fetch_gguf(PLAIN, ignore)).read_bytes() == files["plain-Q4_K_M.gguf"]
+    assert (await download(PLAIN)).read_bytes() == files["plain-Q4_K_M.gguf"]
     assert hub.downloads[-1][1] == (len(BYTES) // 2 if meanwhile == "nothing" else 0)
     assert arrived(tmp_path) == 0
 
 
 async def test_a_dropped_connection_is_made_again(hub):
     hub.send = lambda body, write: write(body[:200_000])
-    assert (await fetch_gguf(PLAIN, ignore)).read_bytes() == BYTES
+    assert (await download(PLAIN)).read_bytes() == BYTES
     assert [start for _, start in hub.downloads] == [0, 200_000]
 
 
 async def test_a_damaged_download_is_not_kept(hub):
     hub.send = lambda body, write: write(body[::-1])
     with pytest.raises(ModelError, match="arrived damaged"):
-        await fetch_gguf(PLAIN, ignore)
+        await download(PLAIN)
     hub.send = lambda body, write: write(body)
-    assert (await fetch_gguf(PLAIN, ignore)).read_bytes() == BYTES
+    assert (await download(PLAIN)).read_bytes() == BYTES
 
 
 async def test_two_processes_share_one_download(hub, stalled):
@@ -174,12 +185,14 @@ async def test_two_processes_share_one_download(hub, stalled):
         if label.startswith("Waiting for another process"):
             stalled.set()
 
-    paths = await asyncio.gather(*(fetch_gguf(PLAIN, release_once_one_waits) for _ in range(2)))
+    paths = await asyncio.gather(
+        *(download(name, release_once_one_waits) for name in (PLAIN, PLAIN.lower()))
+    )
     assert [path.read_bytes() for path in paths] == [BYTES, BYTES]
     assert len(hub.downloads) == 1
 
 
-async def test_local_is_the_first_model_served_and_stays_so(hub):
+async def test_local_is_the_first_model_served_and_stays_so(hub, started):
     hub.repos |= {BEST.repo: 403, SECOND.repo: tiny_llama()}
     labels = []
     model = open_local("local")
@@ -188,18 +201,19 @@ async def test_local_is_the_first_model_served_and_stays_so(hub):
     assert (await ask(model)).model == f"local/{SECOND}"
     hub.repos[BEST.repo] = {f"best-{BEST.quant}.gguf": BYTES}
     hub.requests.clear()
-    assert (await fetch_gguf("local", ignore)).parent.name == SECOND.quant
+    started.pop("local").stop()
+    assert (await ask(model)).model == f"local/{SECOND}"
     assert hub.requests == []
 
 
 @pytest.mark.parametrize("status", [429, 503])
 async def test_a_passing_fault_does_not_settle_on_the_weaker_model(hub, status):
     hub.repos |= {BEST.repo: status, SECOND.repo: {f"second-{SECOND.quant}.gguf": b"second"}}
-    await fetch_gguf(f"local/{SECOND}", ignore)
+    await download(f"local/{SECOND}")
     with pytest.raises(ModelError, match=f"Could not download {BEST.repo}"):
-        await fetch_gguf("local", ignore)
+        await download("local")
     hub.repos[BEST.repo] = {f"best-{BEST.quant}.gguf": BYTES}
-    assert (await fetch_gguf("local", ignore)).read_bytes() == BYTES
+    assert (await download("local")).read_bytes() == BYTES
 
 
 @pytest.mark.parametrize(

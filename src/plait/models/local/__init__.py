@@ -1,5 +1,5 @@
 """Open models that run on this machine, with no key or account."""
 
-from plait.models.local.model import fetch_gguf, open_local
+from plait.models.local.model import open_local
 
-__all__ = ["fetch_gguf", "open_local"]
+__all__ = ["open_local"]

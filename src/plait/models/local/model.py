@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import threading
 from importlib.util import find_spec
-from pathlib import Path
 
 from plait.models.local.names import candidates
 from plait.models.local.process import Worker
@@ -27,20 +26,10 @@ _starting = threading.Lock()
 
 def open_local(name: str) -> Model:
     """The model `local` or `local/OWNER/REPO:QUANT`. Nothing starts until it is prepared."""
-    _check(name)
-    return LocalModel(name)
-
-
-async def fetch_gguf(name: str, on_progress: OnProgress) -> Path:
-    """The GGUF file of a local model, downloaded and converted if need be."""
-    _check(name)
-    return Path((await Worker(Job(name)).ready(on_progress)).path)
-
-
-def _check(name: str) -> None:
     candidates(name)
     if not all(map(find_spec, _EXTRA_MODULES)):
         raise Refused(missing_extra("local", f"The model '{name}'"))
+    return LocalModel(name)
 
 
 class LocalModel(Model):

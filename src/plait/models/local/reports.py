@@ -12,8 +12,8 @@ MAX_OUTPUT = 4096
 
 class Job(Struct):
     name: str
-    key: str | None = None
-    """The key to serve the model behind. Without one, it is only fetched."""
+    key: str
+    """The key to serve the model behind."""
 
 
 class Progress(Struct, tag=True):
@@ -24,9 +24,8 @@ class Progress(Struct, tag=True):
 
 class Ready(Struct, tag=True):
     weights: str
-    path: str
-    url: str = ""
-    tools: Literal["native", "triggers"] = "triggers"
+    url: str
+    tools: Literal["native", "triggers"]
 
 
 class Failed(Struct, tag=True):

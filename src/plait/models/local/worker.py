@@ -43,9 +43,6 @@ def _end_with_plait() -> None:
 
 def _work(job: Job, reporter: _Reporter) -> None:
     weights, path = fetch(job.name, reporter.progress)
-    if job.key is None:
-        reporter.send(Ready(str(weights), str(path)))
-        return
     label = f"Loading {weights}"
     reporter.progress(label, 0, None)
     # Threads that spin while they wait are slower as soon as anything else wants a core.
@@ -53,7 +50,7 @@ def _work(job: Job, reporter: _Reporter) -> None:
     from plait.models.local.server import Server
 
     server = Server(path, job.key)
-    ready = Ready(str(weights), str(path), f"{server.address}/v1", server.tool_protocol())
+    ready = Ready(str(weights), f"{server.address}/v1", server.tool_protocol())
     reporter.progress(label, 1, 1)
     reporter.send(ready)
     threading.Event().wait()

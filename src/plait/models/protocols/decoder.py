@@ -21,10 +21,12 @@ from plait.models.messages import (
     Usage,
 )
 from plait.models.model import OnDelta
+from plait.support.jsontext import NotJson, decode
 
 MAX_EVENT_BYTES = 16_000_000
 MAX_STREAM_BYTES = 128_000_000
 _OPENING_BYTES = 4096
+_LONGEST_REFUSAL = 4096
 
 Count = Annotated[int, Meta(ge=0, le=2**40)]
 """Of tokens. A negative one would pay money back into a budget."""
@@ -77,6 +79,7 @@ class Decoder(ABC):
         """Nothing more will follow."""
         self._size = 0
         self._opening = b""
+        self._has_read = False
         self._unended = bytearray()
         self._unparsed = bytearray()
 
@@ -88,7 +91,7 @@ class Decoder(ABC):
         if self.has_ended:
             return
         if not self.events and self._size < _OPENING_BYTES:
-            self._opening += data[:_OPENING_BYTES]
+            self._opening += data[: _OPENING_BYTES - self._size]
         self._size += len(data)
         if end := data.rfind(b"\n") + 1:
             lines = bytes(self._unended) + data[:end] if self._unended else data[:end]
@@ -147,7 +150,7 @@ class Decoder(ABC):
         ids = set()
         for draft in self.drafts:
             text = "".join(draft.pieces)
-            opaque = None if draft.opaque is None else Opaque(self.origin, draft.opaque)
+            opaque = None if draft.opaque is None else Opaque(self.origin, _shallow(draft.opaque))
             if draft.kind == "call":
                 if not draft.id or draft.id in ids:
                     draft.id = f"call_{os.urandom(8).hex()}"
@@ -162,6 +165,9 @@ class Decoder(ABC):
             self.cached_tokens = details.cached_tokens or 0
             self.cache_write_tokens = details.cache_write_tokens or 0
 
+    def extend_refusal(self, words: object) -> None:
+        self.refusal = f"{self.refusal or ''}{words}"[:_LONGEST_REFUSAL]
+
     def add(self, draft: Draft) -> Draft:
         self.drafts.append(draft)
         return draft
@@ -175,7 +181,9 @@ class Decoder(ABC):
 
     def _read(self, lines: bytes) -> None:
         parse, handle, unparsed = self.parser.decode, self.handle, self._unparsed
-        for line in lines.removeprefix(BOM_UTF8).splitlines():
+        if not self._has_read:
+            lines, self._has_read = lines.removeprefix(BOM_UTF8), True
+        for line in lines.splitlines():
             if line[:5] == b"data:":
                 try:
                     if unparsed:
@@ -197,12 +205,30 @@ class Decoder(ABC):
             else:
                 continue
             self.events += 1
-            handle(event)
+            try:
+                handle(event)
+            except RecursionError:
+                raise _unreadable("it is nested too deeply") from None
+            if self.has_ended:
+                return
 
     def _parse_spread_event(self) -> Any:
         try:
             return self.parser.decode(bytes(self._unparsed))
         except (ValueError, RecursionError) as error:
-            raise Failure("unavailable", f"it sent an unreadable event ({error})") from None
+            raise _unreadable(error) from None
         finally:
             self._unparsed.clear()
+
+
+def _unreadable(cause: object) -> Failure:
+    return Failure("unavailable", f"it sent an unreadable event ({cause})")
+
+
+def _shallow(data: Json) -> Json:
+    """The journal must be able to write it and read it back."""
+    try:
+        decode(msgspec.json.encode(data).decode())
+    except (NotJson, RecursionError):
+        raise _unreadable("it is nested too deeply") from None
+    return data

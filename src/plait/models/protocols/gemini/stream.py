@@ -11,7 +11,7 @@ from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft
 
 _REFUSALS = re.compile("SAFETY|RECITATION|LANGUAGE|BLOCKLIST|PROHIBITED|SPII|ARMOR|ESCALATION|PUP_")
-_PATH_STEP = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\[['"](.*?)['"]\]""")
+_PATH_STEP = re.compile(r"""\.([^.\[]+)|\[(\d{1,9})\]|\[['"]([^][]*)['"]\]""")
 
 
 class _PartialArgument(Struct, gc=False, rename="camel"):
@@ -118,7 +118,7 @@ class StreamDecoder(Decoder):
     def _finish(self, reason: str) -> None:
         if _REFUSALS.search(reason):
             self.refusal = f"a content filter stopped the reply ({reason})"
-        elif reason == "MAX_TOKENS":
+        elif reason in ("MAX_TOKENS", "CONTINUATION"):
             self.cut_off = True
         elif reason == "FINISH_REASON_UNSPECIFIED":
             return

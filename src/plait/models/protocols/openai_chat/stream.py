@@ -9,6 +9,7 @@ from plait.models.failures import Failure, from_stop_reason, from_stream
 from plait.models.messages import Json, Message, Usage
 from plait.models.protocols.decoder import Count, Decoder, Draft, InputDetails, arguments_text
 
+_MOST_DOLLARS = 1e6
 _BROKEN_OFF = (
     "error",
     "abort",
@@ -84,6 +85,7 @@ class StreamDecoder(Decoder):
         self._reasoning = self.add(Draft("reasoning"))
         self._text = self.add(Draft("text"))
         self._calls: dict[int | None, Draft] = {}
+        self._calls_by_id: dict[str, Draft] = {}
         self._details: list[Json] = []
 
     def handle(self, event: _Chunk) -> None:
@@ -107,7 +109,7 @@ class StreamDecoder(Decoder):
             for piece in delta.tool_calls or ():
                 self._extend_call(piece)
             if delta.refusal:
-                self.refusal = (self.refusal or "") + delta.refusal
+                self.extend_refusal(delta.refusal)
         if choice.finish_reason:
             self._finish(choice)
 
@@ -147,6 +149,7 @@ class StreamDecoder(Decoder):
             call = self._calls[piece.index] = self._call_for(piece, function.name, arguments)
             self._calls[None] = call
             call.id = call.id or piece.id or ""
+            self._calls_by_id.setdefault(call.id, call)
             call.name = call.name or function.name or ""
         if arguments:
             call.pieces.append(arguments)
@@ -157,7 +160,7 @@ class StreamDecoder(Decoder):
         """The call that a piece belongs to. Indexes may be missing, or the same for every call."""
         call = self._calls.get(piece.index)
         if piece.index is None and piece.id:
-            call = next((each for each in self.drafts if each.id == piece.id), call)
+            call = self._calls_by_id.get(piece.id, call)
         if call is None:
             return self.add(Draft("call"))
         if not (name and call.name):
@@ -191,8 +194,8 @@ class StreamDecoder(Decoder):
         read = usage.prompt_tokens or 0
         # xAI counts reasoning in the total but not in the completion.
         written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read)
-        billed = usage.cost if isinstance(usage.cost, int | float) and usage.cost >= 0 else None
-        self.usage = Usage(read, written, billed)
+        is_billed = type(usage.cost) in (int, float) and 0 <= usage.cost < _MOST_DOLLARS
+        self.usage = Usage(read, written, usage.cost if is_billed else None)
         self.count_cache(usage.prompt_tokens_details)
 
 

@@ -79,7 +79,7 @@ class StreamDecoder(Decoder):
                 call = self._draft("call", event.output_index, event.item_id)
                 call.pieces = [arguments_text(event.arguments)]
             case "response.refusal.delta":
-                self.refusal = f"{self.refusal or ''}{event.delta}"
+                self.extend_refusal(event.delta)
             case "response.completed" | "response.incomplete" | "response.failed":
                 self._finish(event.type, event.response or _Response())
             case "keepalive":

@@ -7,7 +7,16 @@ import sys
 import pytest
 
 from plait.models import default_model_name, open_model
-from plait.models.messages import Message, Reply, Request, Text, ToolCall, ToolResult, Usage
+from plait.models.messages import (
+    Attachment,
+    Message,
+    Reply,
+    Request,
+    Text,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
 from plait.models.providers import PROVIDERS
 from plait.models.remote import RemoteModel
 from plait.models.settings import ModelEntry
@@ -177,13 +186,14 @@ def test_own_prices_count_cached_and_written_tokens(home):
         ("openai", ['"max_completion_tokens": 9', '"reasoning_effort": "none"'], []),
         ("openrouter", ['"reasoning": {"effort": "none"}'], ["reasoning_effort"]),
         ("deepseek", ['"reasoning_content": ""', '{"type": "disabled"}'], ["reasoning_effort"]),
-        ("mistral", ["I have the results."], ["stream_options", "call_from_elsewhere"]),
+        ("mistral", ['"document_url": "data:'], ["stream_options", "call_from_elsewhere"]),
     ],
 )
 async def test_dialects_of_openai_chat(model, provider, sent, unsent):
     call = ToolCall("call_from_elsewhere", "f", "{}")
     result = Message("tool", (ToolResult(call.id, "f", "ok"),))
-    messages = [user("Hi"), Message("assistant", (Text("On it."), call)), result, user("Answer.")]
+    messages = [user("Hi"), Message("assistant", (Text("On it."), call)), result]
+    messages.append(user("Read this.", Attachment("application/pdf", b"a")))
     remote = RemoteModel(
         "m", ModelEntry(base_url=model.url, model_id="m"), None, PROVIDERS[provider]
     )

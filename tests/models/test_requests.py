@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plait.models import ModelError
 from plait.models.messages import (
     Attachment,
     Message,
@@ -18,7 +19,7 @@ from plait.models.messages import (
     ToolSpec,
 )
 from plait.models.protocols.schemas import strict, tool_parameters
-from tests.kit.scripted import raw
+from tests.kit.scripted import fail, raw
 from tests.models import sdk_types
 from tests.models.wire import APIS, SIGNATURE, ask, chunk, configure, sse, turn, user
 
@@ -216,6 +217,7 @@ async def test_the_cap_is_never_above_max_output(send, api):
     [
         ("claude-haiku-4-5", "medium", 4000, {"type": "enabled", "budget_tokens": 3000}),
         ("claude-haiku-4-5", "medium", 1000, None),
+        ("claude-haiku-5-5", "none", 1000, {"type": "disabled"}),
         ("claude-opus-5", "none", 1000, {"type": "disabled"}),
         ("claude-opus-5-5", "none", 1000, {"type": "adaptive", "display": "summarized"}),
     ],
@@ -292,3 +294,50 @@ def test_references_that_multiply_stay_small():
         for n in range(40)
     }
     assert len(json.dumps(tool_parameters({"$ref": "#/$defs/L0", "$defs": levels}))) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("model_id", "wanted", "sent"),
+    [
+        ("qwen3", "medium", "medium"),
+        ("gpt-6.1-terra", "none", "none"),
+        ("gpt-6.2-sol", "none", "low"),
+        ("gpt-5.5-pro", "low", "medium"),
+        ("ft:gpt-4.1-mini-2025-04-14:acme::a1", "high", None),
+        ("grok-4.7", "none", "low"),
+        ("grok-4.20-reasoning", "high", None),
+        ("mistral-medium-latest", "low", "high"),
+        ("mistral-large-latest", "none", "low"),
+        ("gemma-4-31b-it", "none", "minimal"),
+    ],
+)
+async def test_an_effort_becomes_one_that_the_model_accepts(send, model_id, wanted, sent):
+    body = await send("openai-chat", model_id, reasoning_effort=wanted)
+    assert body.get("reasoning_effort") == sent
+
+
+async def test_openais_caps_are_valid_on_any_server(send):
+    assert (await send("openai-chat", "gpt-5.5", max_tokens=5))["max_completion_tokens"] == 5
+    assert (await send("openai-responses", max_tokens=5))["max_output_tokens"] == 16
+
+
+@pytest.mark.parametrize(
+    ("api", "complaint", "given_up"),
+    [
+        ("anthropic", "The block is bound to a different conversation.", SIGNATURE),
+        ("anthropic", "The compiled grammar is too large.", "json_schema"),
+        ("openai-responses", "You must be verified to generate reasoning summaries.", '"auto"}'),
+    ],
+)
+async def test_a_rejected_extra_is_given_up_once(model, first_round, api, complaint, given_up):
+    question, reply, _ = await first_round(api)
+    results = Message("tool", tuple(ToolResult(c.id, c.name, "Rain") for c in reply.calls))
+    request = {"output_schema": PLACE, "reasoning_effort": "high"}
+    request["messages"] = [user(question.text), reply, results]
+    model.script(fail(400, complaint), turn(api, "Done."))
+    assert (await ask(**request)).message.text == "Done."
+    assert [given_up in json.dumps(seen.body) for seen in model.requests[1:]] == [True, False]
+    model.respond = lambda _: fail(400, complaint)
+    with pytest.raises(ModelError, match=complaint):
+        await ask(**request)
+    assert len(model.requests) == 5

@@ -4,16 +4,13 @@ import json
 import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from plait.models import ModelError
 from plait.models.failures import Failure
-from plait.models.messages import Message, Reasoning, Reply, Text
+from plait.models.messages import Reasoning
 from plait.models.protocols import load_protocol
-from plait.models.think_tags import ThinkTags
 from tests.kit.needs import shared
-from tests.kit.scripted import raw, say
+from tests.kit.scripted import raw
 from tests.models.dialects import DIALECTS
 from tests.models.wire import APIS, ask, chunk, configure, sse, turn, written
 
@@ -154,43 +151,3 @@ async def test_pieces_that_arrive_together_are_passed_on_together(model):
     reply = await ask(deltas=deltas)
     assert deltas == [("reasoning", "hm"), ("message", reply.message.text)]
     assert not reply.counted and reply.usage.cost_usd is None
-
-
-TAGGED = [
-    ("<think>a < b</think>\n\nSo <b>yes</b> <", False, "a < b", "So <b>yes</b> <"),
-    ("\n<think>only thought</thi", False, "only thought</thi", ""),
-    ("  Use a <think> tag.", False, "", "  Use a <think> tag."),
-    ("<thinker>", False, "", "<thinker>"),
-    ("<think>x</think>A <think> tag", False, "x", "A <think> tag"),
-    ("One <think>x</think>two <think>y</think>", True, "xy", "One two "),
-    (" \n", False, "", " \n"),
-]
-
-
-@given(st.sampled_from(TAGGED), st.sets(st.integers(0, 45)))
-def test_think_tags_split_the_same_wherever_chunks_end(case, cuts):
-    text, anywhere, thought, answer = case
-    heard = {"message": "", "reasoning": ""}
-    tags = ThinkTags(lambda kind, piece: heard.update({kind: heard[kind] + piece}), anywhere)
-    for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
-        tags.feed("message", text[start:end])
-    reply = tags.finish(Reply(Message("assistant", (Text(text),))))
-    assert heard == {"message": answer, "reasoning": thought}
-    assert reply.message.text == answer
-
-
-@pytest.mark.parametrize(
-    ("reasoning_format", "answer", "thought"),
-    [
-        ("auto", "Yes", "fieldtag"),
-        ("think_tags", "Yes", "fieldtag"),
-        ("reasoning_content", "<think>tag</think>Yes", "field"),
-        ("none", "<think>tag</think>Yes", ""),
-    ],
-)
-async def test_reasoning_formats(model, reasoning_format, answer, thought):
-    model.script(say("<think>tag</think>Yes", reasoning="field"))
-    deltas = []
-    reply = await ask(deltas=deltas, reasoning_format=reasoning_format)
-    assert reply.message.text == answer
-    assert "".join(text for kind, text in deltas if kind == "reasoning") == thought

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from plait.models.settings import Api, StructuredOutput
-from plait.support.credentials import read_secret
+from plait.support.credentials import has_credential
 
 
 class Provider(Struct, frozen=True, kw_only=True):
@@ -32,15 +32,14 @@ class Provider(Struct, frozen=True, kw_only=True):
     """Ids that do not match are replaced."""
     requires_reasoning: bool = False
     """Every earlier turn must have `reasoning_content`, even another model's."""
-    requires_reply_to_results: bool = False
-    """A user's message may not follow a tool's."""
+    pdf_part: Literal["file", "document_url"] = "file"
 
     def key_reference(self) -> str | None:
         """Where its key is: its usual variable, or a credential of its name."""
         for variable in self.key_variables:
             if os.environ.get(variable, "").strip():
                 return f"env:{variable}"
-        return f"credential:{self.name}" if read_secret(self.name) else None
+        return f"credential:{self.name}" if has_credential(self.name) else None
 
     def address(self) -> str:
         chosen = os.environ.get(self.url_variable, "").strip() if self.url_variable else ""
@@ -101,6 +100,7 @@ PROVIDERS = {
             default_model="openai/gpt-6.1-terra",
             url_variable="OPENROUTER_BASE_URL",
             price_list="openrouter",
+            cap_field="max_completion_tokens",
             effort_field="reasoning",
         ),
         Provider(
@@ -132,7 +132,7 @@ PROVIDERS = {
             default_model="mistral-medium-latest",
             price_list="mistral",
             asks_for_usage=False,
-            requires_reply_to_results=True,
+            pdf_part="document_url",
             call_id=r"[a-zA-Z0-9]{9}",
         ),
         Provider(

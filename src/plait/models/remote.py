@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from plait.models.concessions import concede
 from plait.models.echoes import EchoFilter
 from plait.models.failures import RELAY_REMEDIES, Failure
 from plait.models.messages import Reply, Request
@@ -43,6 +44,9 @@ class RemoteModel(Model):
         self._catalogue_price = catalogue_price
         self._key = key and protect(key)
         self._is_prepared = False
+        told = entry.prefills_think
+        self._prefills_think = self._encoder.traits.prefills_think if told is None else told
+        self._was_prefilled = False
         self.name = name
         self.lane = "relay" if self._provider.name == RELAY else "in-process"
         self.entry = entry
@@ -93,8 +97,12 @@ class RemoteModel(Model):
                         on_delta(kind, text)
 
                 return await self._call(request, answer_only)
-        tags = ThinkTags(on_delta, anywhere=request.reasoning_format == "think_tags")
-        return tags.finish(await self._call(request, tags.feed))
+        told = self._prefills_think
+        prefilled = True if told is None and self._was_prefilled else told
+        tags = ThinkTags(on_delta, request.reasoning_format == "think_tags", prefilled)
+        reply = tags.finish(await self._call(request, tags.feed))
+        self._was_prefilled = tags.was_prefilled
+        return reply
 
     async def _call(self, request: Request, on_delta: OnDelta) -> Reply:
         echoes = EchoFilter(on_delta, self._key) if self._key else None
@@ -104,6 +112,8 @@ class RemoteModel(Model):
                 _verbose.info("%s request: %s", self.name, redact(body.decode()))
             reply = await self._send(body, echoes.feed if echoes else on_delta)
         except Failure as failure:
+            if failure.kind == "invalid" and (less := concede(request, failure.detail)):
+                return await self._call(less, on_delta)
             if failure.billed:
                 self._price(failure.billed)
             if self.lane == "relay":

@@ -46,6 +46,8 @@ class ModelEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_output: _Count | None = None
     tools: Literal["native", "triggers"] = "native"
     accepts_temperature: bool | None = None
+    prefills_think: bool | None = None
+    """Whether its chat template writes the opening <think>, so that replies begin as reasoning."""
     structured_output: StructuredOutput | None = None
     """When to use the server's own. One that enforces it by grammar cannot also call tools."""
     headers: dict[str, str] = msgspec.field(default_factory=dict)

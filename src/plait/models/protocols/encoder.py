@@ -103,10 +103,7 @@ class Encoder(ABC):
         return request.temperature if self.accepts_temperature else None
 
     def effort(self, request: Request) -> str | None:
-        if self.traits.thinking == "never":
-            return None
-        effort = request.reasoning_effort
-        return self.traits.least_effort if effort == "none" else effort
+        return self.traits.nearest_effort(request.reasoning_effort)
 
     def output_schema(self, request: Request) -> Json | None:
         """The schema, if the server can enforce it in this request."""

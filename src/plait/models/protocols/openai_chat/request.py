@@ -1,9 +1,6 @@
 """Requests for `POST /chat/completions`."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-
-from msgspec import Raw
+from collections.abc import Iterable
 
 from plait.models.messages import (
     Attachment,
@@ -28,8 +25,6 @@ from plait.models.protocols.encoder import (
 )
 from plait.models.protocols.schemas import openai_format, tool_parameters
 
-_BRIDGE = Message("assistant", (Text("I have the results."),))
-
 
 class RequestEncoder(Encoder):
     def url(self) -> str:
@@ -48,22 +43,12 @@ class RequestEncoder(Encoder):
         if (temperature := self.temperature(request)) is not None:
             body["temperature"] = temperature
         if cap := self.cap(request):
-            body[self.provider.cap_field] = cap
+            body[self.traits.cap_field or self.provider.cap_field] = cap
         if effort := self.effort(request):
             body |= self._reasoning(effort)
         if (schema := self.output_schema(request)) and (named := openai_format(schema)):
             body["response_format"] = {"type": "json_schema", "json_schema": named}
         return body
-
-    def conversation(self, messages: Sequence[Message]) -> list[Raw]:
-        if not self.provider.requires_reply_to_results:
-            return super().conversation(messages)
-        bridged = list(messages[:1])
-        for before, message in pairwise(messages):
-            if before.role == "tool" and message.role == "user" and not _has_files(before):
-                bridged.append(_BRIDGE)
-            bridged.append(message)
-        return super().conversation(bridged)
 
     def _reasoning(self, effort: str) -> Json:
         match self.provider.effort_field:
@@ -84,7 +69,7 @@ class RequestEncoder(Encoder):
         if message.role == "assistant":
             return self._assistant(message)
         if message.role == "user":
-            return [{"role": "user", "content": _content(message.parts)}]
+            return [{"role": "user", "content": self._content(message.parts)}]
         items: list[Json] = []
         files: list[Part] = []
         for result in message.parts:
@@ -94,8 +79,7 @@ class RequestEncoder(Encoder):
                 if result.attachments:
                     files += Text(f"Files from {result.name}:"), *result.attachments
         if files:  # A tool message holds only text.
-            items += self._assistant(_BRIDGE) if self.provider.requires_reply_to_results else ()
-            items.append({"role": "user", "content": _content(files)})
+            items.append({"role": "user", "content": self._content(files)})
         return items
 
     def _assistant(self, message: Message) -> list[Json]:
@@ -126,23 +110,19 @@ class RequestEncoder(Encoder):
             **(self.own(call) or {}),
         }
 
+    def _content(self, parts: Iterable[Part]) -> str | list[Json]:
+        return content_of(parts, _text, self._file)
 
-def _has_files(results: Message) -> bool:
-    return any(type(part) is ToolResult and part.attachments for part in results.parts)
-
-
-def _content(parts: Iterable[Part]) -> str | list[Json]:
-    return content_of(parts, _text, _file)
+    def _file(self, file: Attachment) -> Json:
+        if file.is_image:
+            return {"type": "image_url", "image_url": {"url": data_url(file)}}
+        if not file.is_pdf:
+            return _text(as_text(file))
+        if self.provider.pdf_part == "document_url":
+            return {"type": "document_url", "document_url": data_url(file)}
+        name = file.name or "file.pdf"
+        return {"type": "file", "file": {"filename": name, "file_data": data_url(file)}}
 
 
 def _text(text: str) -> Json:
     return {"type": "text", "text": text}
-
-
-def _file(file: Attachment) -> Json:
-    if file.is_image:
-        return {"type": "image_url", "image_url": {"url": data_url(file)}}
-    if file.is_pdf:
-        name = file.name or "file.pdf"
-        return {"type": "file", "file": {"filename": name, "file_data": data_url(file)}}
-    return _text(as_text(file))

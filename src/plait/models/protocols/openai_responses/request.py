@@ -27,6 +27,7 @@ from plait.models.protocols.encoder import (
 from plait.models.protocols.schemas import openai_format, tool_parameters
 
 _CALL_ID = r".{1,64}"
+_LEAST_CAP = 16
 
 
 class RequestEncoder(Encoder):
@@ -43,17 +44,22 @@ class RequestEncoder(Encoder):
             temperature=self.temperature(request),
             max_output_tokens=self.cap(request),
         )
-        if self.traits.thinking != "never":
+        if self.traits.efforts:
             body["include"] = ["reasoning.encrypted_content"]
         if request.tools:
             body["tools"] = self.tools(request)
             if request.tools_off:
                 body["tool_choice"] = "none"
         if effort := self.effort(request):
-            body["reasoning"] = given(effort=effort, summary=None if effort == "none" else "auto")
+            is_shown = effort != "none" and request.reasoning_format != "none"
+            body["reasoning"] = given(effort=effort, summary="auto" if is_shown else None)
         if (schema := self.output_schema(request)) and (named := openai_format(schema)):
             body["text"] = {"format": {"type": "json_schema", **named}}
         return body
+
+    def cap(self, request: Request) -> int | None:
+        cap = super().cap(request)
+        return cap and max(cap, _LEAST_CAP)
 
     def tool(self, tool: ToolSpec) -> Json:
         return {

@@ -28,7 +28,7 @@ class AnswerShape:
         self._python_type = python_type
         text = as_text(schema)
         self._validator = _compile(text)
-        self.instruction = f"{INSTRUCTION}\n{text}"
+        self.instruction = instruction_for(text)
 
     def read(self, answer: str) -> Output:
         try:
@@ -44,6 +44,10 @@ class AnswerShape:
                 raise Misfit(f"{error}.") from None
         fenced = isinstance(data, dict | list) and answer.lstrip()[:1] not in "[{"
         return Output(as_text(data) if fenced else answer.strip(), {"data": data})
+
+
+def instruction_for(schema: str) -> str:
+    return f"{INSTRUCTION}\n{schema}"
 
 
 @lru_cache(maxsize=256)

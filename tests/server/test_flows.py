@@ -50,7 +50,7 @@ def test_the_view_holds_all_that_the_canvas_draws(model, path, view):
     )
     assert writer["model"] == {"name": "scripted", "is_default": True, "accepts_temperature": True}
     assert (nodes["odd"]["known"], nodes["odd"]["settings"]) == (False, {"knob": [1, 2]})
-    assert "special" in [port["name"] for port in nodes["odd"]["outputs"]]
+    assert "special" in nodes["odd"]["outputs"]
     assert nodes["answer"]["box"] == {"x": 10, "y": 20, "width": 300, "height": 200}
     assert [wire["id"] for wire in view["wires"]] == [
         "ask.text -> refine.text",
@@ -71,7 +71,7 @@ def test_one_setting_changes_one_line_and_undo_restores_every_byte(path, studio,
     for typed in ("E", "Edit."):
         edited = studio.edit(view, setting("writer", "prompt", typed), gesture="typing")
     assert path.read_bytes() == (after := before.replace(b"Write.", b"Edit."))
-    assert edited["undoing"] == {"tab": "one", "can_undo": True, "can_redo": False}
+    assert edited["undoing"] == {"can_undo": ["one"], "can_redo": []}
     assert edited["revision"] > view["revision"]
     studio.post("flow/undo", flow="flow.yaml", tab="one")
     assert path.read_bytes() == before
@@ -89,15 +89,32 @@ def test_neither_side_overwrites_the_other(path, studio, view):
     assert path.read_text() == theirs.replace("007", "Mine.")
 
 
-def test_undo_never_goes_over_someone_elses_change(path, studio, view):
+def test_undo_takes_back_only_the_tabs_own_changes(path, studio, view):
+    def travel(way, tab, status=200):
+        return studio.post(f"flow/{way}", status, flow="flow.yaml", tab=tab)
+
     studio.edit(view, setting("ask", "message", "One"))
-    studio.post("flow/undo", 409, flow="flow.yaml", tab="two")
+    travel("undo", "two", 409)
     studio.edit(view, setting("ask", "message", "Two"), tab="two", status=409)
     studio.edit(view, setting("writer", "prompt", "Two"), tab="two")
-    studio.post("flow/undo", 409, flow="flow.yaml", tab="one")
-    path.write_text(theirs := path.read_text() + "# More.\n")
-    studio.post("flow/undo", 409, flow="flow.yaml", tab="two")
+    path.write_text(all_three := path.read_text() + "# More.\n")
+    travel("undo", "one")
+    assert path.read_text() == FLOW.replace("Write.", "Two") + "# More.\n"
+    travel("undo", "two")
+    assert path.read_text() == FLOW + "# More.\n"
+    travel("redo", "one")
+    travel("redo", "two")
+    assert path.read_text() == all_three
+
+
+def test_undo_passes_over_a_step_that_someone_else_has_built_on(path, studio, view):
+    studio.edit(view, setting("ask", "message", "Hi"))
+    studio.edit(view, setting("writer", "prompt", "Mine."))
+    path.write_text(theirs := path.read_text().replace("prompt: Mine.", "prompt: Theirs."))
+    assert "passed over" in studio.post("flow/undo", 409, flow="flow.yaml", tab="one")["message"]
     assert path.read_text() == theirs
+    studio.post("flow/undo", flow="flow.yaml", tab="one")
+    assert path.read_text() == FLOW.replace("Write.", "Theirs.")
 
 
 def test_a_refused_batch_changes_nothing(path, studio, view):

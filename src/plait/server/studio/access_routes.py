@@ -1,6 +1,5 @@
 """What flows may reach: the user's MCP servers, and the permissions given for good."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,6 +16,8 @@ from plait.support.errors import Problem, Refused
 from plait.tools.mcp import manage
 from plait.tools.mcp.manage import ServerSummary, Trial
 from plait.tools.mcp.servers import Server
+
+_NO_GRANT = Problem("There is no such permission.", "It may have been revoked.")
 
 routes = Routes()
 
@@ -67,16 +68,37 @@ def list_grants(studio: Studio, params: Params) -> list[GrantRow]:
     return [_row(studio, grant) for grant in grants.list_grants(database())]
 
 
+@routes.add("POST", "/api/grants/test")
+def test_grant(studio: Studio, params: GrantParams) -> None:
+    """Refused, with the reason, unless it holds for its flow as that is now."""
+    grant = next((each for each in grants.list_grants(database()) if each.id == params.id), None)
+    if grant is None:
+        raise Missing(_NO_GRANT)
+    if problem := _lapse(grant):
+        raise Refused(problem)
+
+
 @routes.add("POST", "/api/grants/revoke")
 def revoke_grant(studio: Studio, params: GrantParams) -> None:
     if not grants.revoke_grant(database(), params.id):
-        raise Missing(Problem("There is no such permission.", "It may have been revoked."))
+        raise Missing(_NO_GRANT)
 
 
 def _row(studio: Studio, grant: Grant) -> GrantRow:
-    row, path = GrantRow(grant.id, grant.flow, grant.granted, grant.permit, True), Path(grant.flow)
-    if path.is_relative_to(studio.folder.root):
-        row.flow = studio.folder.name_of(path)
-    with suppress(Refused):
-        row.lapsed = not grant.holds_for(flow_texts(load_file(path).sources))
-    return row
+    folder, path = studio.folder, Path(grant.flow)
+    name = folder.name_of(path) if path.is_relative_to(folder.root) else grant.flow
+    return GrantRow(grant.id, name, grant.granted, grant.permit, _lapse(grant) is not None)
+
+
+def _lapse(grant: Grant) -> Problem | None:
+    """Why it no longer holds, if it does not."""
+    flow = Path(grant.flow)
+    try:
+        texts = flow_texts(load_file(flow).sources)
+    except Refused as refusal:
+        return Problem(f"{flow.name} cannot be read. {refusal.problems[0].message}")
+    changed = [Path(file).name for file, text in texts.items() if not grant.holds_for({file: text})]
+    if not changed:
+        return None
+    cause = f"{', '.join(changed)} changed outside the studio, so the tool asks again."
+    return Problem(cause, "Answer Always once more to renew it.")

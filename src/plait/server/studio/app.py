@@ -1,6 +1,7 @@
 """Puts the studio's routes and its front end together, and serves them."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -69,6 +70,8 @@ def _unrouted(request: Request, error: Exception) -> Response:
 
 async def serve(root: Path, listener: socket.socket, keys: Keys, ready: Callable[[], None]) -> None:
     """Until Ctrl-C or SIGTERM, which stop the runs under way."""
+    # Reading a large flow makes many objects and no garbage, and collecting took a fifth of it.
+    gc.set_threshold(50_000)
     studio = Studio(root)
     await _Server(studio, build_app(studio, keys), ready).serve([listener])
 

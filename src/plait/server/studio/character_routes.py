@@ -1,17 +1,14 @@
 """What a character keeps outside the flow's file: memories, revisions and sparks."""
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from plait.api import state
-from plait.engine import Options
 from plait.server.endpoints import Routes
 from plait.server.studio.flow_routes import FlowParams
+from plait.server.studio.listing import RunRow
 from plait.server.studio.studio import Studio
-from plait.store import runs
-from plait.store.database import database
 from plait.store.memories import Memory
 from plait.store.revisions import Revision
-from plait.store.runs import RunSummary
 
 routes = Routes()
 
@@ -25,7 +22,7 @@ class CharacterState(Struct):
 
     memories: list[Memory]
     revisions: list[Revision]
-    sparks: list[RunSummary]
+    sparks: list[RunRow]
     """Those among the flow's latest runs. `stopRun` stops one."""
 
 
@@ -49,7 +46,7 @@ def read_character(studio: Studio, params: CharacterParams) -> CharacterState:
     return CharacterState(
         [each for each in state.list_memories(path) if each.node == node],
         [each for each in reversed(state.list_revisions(path)) if each.node == node],
-        [run for run in studio.runs_of(params.flow) if _sparked_by(run) == node],
+        [run for run in studio.runs_of(params.flow) if run.sparked_by == node],
     )
 
 
@@ -68,10 +65,3 @@ def delete_memory(studio: Studio, params: MemoryParams) -> None:
 def revert_revision(studio: Studio, params: RevertParams) -> None:
     """Puts that revision in force. None is deleted."""
     state.revert_revision(studio.folder.existing(params.flow), params.to, params.node)
-
-
-def _sparked_by(run: RunSummary) -> str | None:
-    if not run.name.endswith("(spark)"):  # Other runs' options may hold large attachments.
-        return None
-    spark = json.decode(runs.beginnings(database(), run.run)[1], type=Options).spark
-    return spark.agent if spark else None

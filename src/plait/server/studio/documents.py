@@ -10,15 +10,16 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from plait.flow.bundle import Bundle, load_file
+from plait.flow.bundle import Bundle, load_parsed
 from plait.flow.edits.apply import apply, clash
 from plait.flow.edits.draft import Draft
 from plait.flow.edits.operations import Operation
+from plait.flow.edits.replay import Overlap, replay
 from plait.flow.graph import Graph
 from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
-from plait.server.studio.history import History, trim
-from plait.server.studio.renaming import Moves, backwards, moves_for, moving
+from plait.server.studio.history import History, Step, Version, push_reverse
+from plait.server.studio.renaming import Moves, moves_for, moving
 from plait.server.studio.view import FlowView, draw
 from plait.store.database import StoreError, database
 from plait.store.grants import carry_grants
@@ -26,10 +27,14 @@ from plait.support.errors import Problem, Refused
 from plait.support.files import file_version
 from plait.support.home import home
 from plait.support.yaml import MAX_BYTES, read_text
-from plait.support.yaml.edit import rewrite, save_text
+from plait.support.yaml.edit import parse_edited, rewrite, save_text
 
 _SETTINGS_FILES = ("models.yaml", "credentials.json", "mcp.json", "settings.yaml")
 _CHANGED = Problem("The file was changed elsewhere.", "Look at it as it is now, and try again.")
+_OVERLAP = Problem(
+    "That step was passed over, since someone else has changed the same thing.",
+    "Repeat the command for the next step.",
+)
 
 
 class Edited(Struct):
@@ -44,8 +49,6 @@ class OpenFlow:
         self._path = path
         self._lock = lock
         self._history = History()
-        self._texts: list[str] = []
-        """Those shown lately, which a tab may still be looking at."""
         self._bundle: Bundle | None = None
         self._view = FlowView(flow="", version="", text="", name="")
         self._stamps: dict[Path, object] = {}
@@ -80,13 +83,13 @@ class OpenFlow:
         with self._lock:
             self._catch_up()
             draft, text = Draft(self.graph().document), self._view.text
-            if not self._has_seen_all(tab, base):
-                seen = next((each for each in self._texts[::-1] if _version(each) == base), None)
-                if problem := clash(batch, seen, draft.data):
-                    raise Conflict(problem)
+            is_alone = self._history.is_alone_since(tab, base)
+            if not is_alone and (problem := clash(batch, self._history.text_of(base), draft.data)):
+                raise Conflict(problem)
             apply(draft, batch)
-            view = self._change(tab, rewrite(text, draft.data), gesture, moves_for(batch))
-            return Edited(view, draft.created)
+            edited = rewrite(text, draft.data, str(self._path))
+            step = Step(tab, text, edited, moves_for(batch), gesture)
+            return Edited(self._change(step), draft.created)
 
     def replace(self, tab: str, base: str, text: str, gesture: str | None) -> Edited:
         with self._lock:
@@ -95,7 +98,8 @@ class OpenFlow:
                 raise Conflict(_CHANGED)
             if "\r\n" in self._view.text and "\r" not in text:  # Browsers hand back bare \n.
                 text = text.replace("\n", "\r\n")
-            return Edited(self._change(tab, text.removeprefix("\ufeff"), gesture, []))
+            step = Step(tab, self._view.text, text.removeprefix("\ufeff"), [], gesture)
+            return Edited(self._change(step))
 
     def undo(self, tab: str) -> Edited:
         return self._travel(tab, back=True)
@@ -104,36 +108,34 @@ class OpenFlow:
         return self._travel(tab, back=False)
 
     def _travel(self, tab: str, *, back: bool) -> Edited:
+        """Takes back this tab's own latest change, and leaves those that others made after it."""
         with self._lock:
             self._catch_up()
-            history, text = self._history, self._view.text
-            source, sink = history.past, history.future
+            source, sink = self._history.undos, self._history.redos
             source, sink = (source, sink) if back else (sink, source)
-            if history.tab != tab or not source:
-                cause = f"There is nothing to {'undo' if back else 'redo'}."
-                raise Conflict(Problem(cause, "A change made elsewhere ends this tab's history."))
-            self._save(source[-1], history.moves.get((_version(text), _version(source[-1])), []))
-            sink.append(text)
-            history.gesture = None
-            return Edited(self._load_own(source.pop()))
+            step = next((each for each in reversed(source) if each.tab == tab), None)
+            if step is None:
+                raise Conflict(Problem(f"There is nothing to {'undo' if back else 'redo'}."))
+            now = self._view.text
+            try:
+                text = replay(step.before, step.after, now)
+            except Overlap:
+                if not self._view.readable:  # It may fit again once the file is mended.
+                    raise Conflict(_CHANGED) from None
+                source.remove(step)
+                self._load()
+                raise Conflict(_OVERLAP) from None
+            self._save(text, step.moves)
+            source.remove(step)
+            push_reverse(sink, Step(tab, now, text, step.moves))
+            return Edited(self._load_own(text, tab))
 
-    def _has_seen_all(self, tab: str, base: str) -> bool:
-        history = self._history
-        return base == self._view.version or (history.tab == tab and base in history.versions)
-
-    def _change(self, tab: str, text: str, gesture: str | None, moves: Moves) -> FlowView:
-        before = self._view
-        if text == before.text:
-            return before
-        self._save(text, moves)
-        if self._history.tab != tab:
-            self._history = History(tab)
-        self._history.record(before.text, gesture)
-        self._history.versions.add(before.version)
-        if moves:
-            step = (before.version, _version(text))
-            self._history.moves |= {step: moves, step[::-1]: backwards(moves)}
-        return self._load_own(text)
+    def _change(self, step: Step) -> FlowView:
+        if step.after == step.before:
+            return self._view
+        self._save(step.after, step.moves)
+        self._history.record(step)
+        return self._load_own(step.after, step.tab)
 
     def _save(self, text: str, moves: Moves) -> None:
         if len(text.encode()) > MAX_BYTES:
@@ -145,9 +147,9 @@ class OpenFlow:
         with moving(self._path, moves):
             save_text(self._path, text)
 
-    def _load_own(self, text: str) -> FlowView:
+    def _load_own(self, text: str, tab: str) -> FlowView:
         """What the person changes here does not cost them the permissions that they gave."""
-        before, view = self._view.text, self._load(own=text)
+        before, view = self._view.text, self._load(text, tab)
         subflows = self._bundle.sources.subflows if self._bundle and view.text == text else {}
         with suppress(StoreError):  # The edit is saved, and at worst the tools ask again.
             carry_grants(database(), str(self._path), before, text, subflows)
@@ -158,7 +160,8 @@ class OpenFlow:
         if read_text(self._path) != self.view().text:
             self._load()
 
-    def _load(self, own: str | None = None) -> FlowView:
+    def _load(self, saved: str | None = None, tab: str | None = None) -> FlowView:
+        """`saved` is what `tab` has just written, if this follows a change of its own."""
         path = self._path
         self._stamps = {p: _stamp(p) for p in (path, *(home() / f for f in _SETTINGS_FILES))}
         view = FlowView(flow=self._folder.name_of(path), version="", text="", name=path.stem)
@@ -166,16 +169,16 @@ class OpenFlow:
         try:
             view.text = read_text(path)
             view.version = _version(view.text)
-            bundle = self._bundle = load_file(path, text=view.text)
+            parsed = parse_edited(view.text, str(path))
+            bundle = self._bundle = load_parsed(path, view.text, parsed, {})
             self._stamps |= {p: _stamp(p) for p in _subflow_paths(bundle)}
             draw(view, bundle, self._folder.root)
+            self._folder.note_title(path, self._stamps[path], view.name)
         except Refused as refusal:
             view.errors = refusal.problems
-        if view.text != self._view.text:
-            self._texts.append(view.text)
-            trim(self._texts)
-            if view.text != own:
-                self._history = History()
+        view.author = tab if view.text == saved else None
+        if view.version != self._view.version:
+            self._history.show(Version(view.version, view.text, view.author))
         view.errors, view.warnings = self._located(view.errors), self._located(view.warnings)
         view.undoing = self._history.state()
         view.revision = max(self._view.revision + 1, time.time_ns() // 1000)

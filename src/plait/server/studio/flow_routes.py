@@ -26,11 +26,11 @@ from plait.server.endpoints import Params, Routes
 from plait.server.runs.routes import Key
 from plait.server.studio.documents import Edited
 from plait.server.studio.folder import FlowEntry
+from plait.server.studio.listing import RunRow
 from plait.server.studio.studio import Studio
 from plait.server.studio.view import FlowView
 from plait.store.chats import join_chat
 from plait.store.database import database
-from plait.store.runs import RunSummary
 from plait.support.errors import Refused
 
 routes = Routes()
@@ -66,8 +66,8 @@ class CreateParams(Params):
 
 
 class RenameParams(FlowParams):
-    to: str
-    """The file's new path inside the folder; the suffix may be left out."""
+    to: str | None = None
+    """The file's new path inside the folder, suffix or not. By default, one like its title."""
 
 
 class Discarded(Struct):
@@ -214,7 +214,7 @@ def find_fits(studio: Studio, params: FitParams) -> Fits:
 
 
 @routes.add("GET", "/api/runs")
-def list_runs(studio: Studio, params: FlowParams) -> list[RunSummary]:
+def list_runs(studio: Studio, params: FlowParams) -> list[RunRow]:
     """The flow's latest runs, newest first."""
     return studio.runs_of(params.flow)
 

@@ -7,7 +7,6 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -29,6 +28,9 @@ from plait.support.yaml.edit import rewrite, save_text, set_value
 _MOST_ENTRIES_SEARCHED = 5_000
 _NOT_SEARCHED = {"node_modules", "__pycache__", "site-packages", "venv"}
 
+_Titles = dict[Path, tuple[object, str | None]]
+"""Each file's version when it was last read, and its title if it is a flow."""
+
 
 class FlowEntry(Struct):
     flow: str
@@ -39,6 +41,7 @@ class FlowEntry(Struct):
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self._titles: _Titles = {}
 
     def path(self, flow: str) -> Path:
         """Where a flow of this name is or would be, with links followed."""
@@ -61,16 +64,28 @@ class Folder:
 
     def flows(self) -> list[FlowEntry]:
         found = {}
+        titles: _Titles = {}
         for file in self._files():
             with suppress(Refused, OSError):
-                if name := _title(file, file_version(file)):
-                    found[self.name_of(self.path(str(file)))] = name
+                version, (read_at, title) = file_version(file), self._titles.get(file, (None, None))
+                title = title if read_at == version else _title(file)
+                titles[file] = version, title
+                if title:
+                    found[self.name_of(self.path(str(file)))] = title
+        self._titles = titles
         return [FlowEntry(*pair) for pair in sorted(found.items())]
 
-    def create(self, name: str | None, template: str | None) -> Path:
-        stem = re.sub(r"[\W_]+", "-", (name or template or "").lower()).strip("-")[:60] or "flow"
+    def note_title(self, path: Path, version: object, title: str) -> None:
+        """Saves reading a file again that has just been read."""
+        self._titles[path] = version, title
+
+    def free_path(self, title: str) -> Path:
+        stem = re.sub(r"[\W_]+", "-", title.lower()).strip("-")[:60] or "flow"
         names = (f"{stem}.yaml" if n == 1 else f"{stem}-{n}.yaml" for n in count(1))
-        path = next(self.root / each for each in names if not os.path.lexists(self.root / each))
+        return next(self.root / each for each in names if not os.path.lexists(self.root / each))
+
+    def create(self, name: str | None, template: str | None) -> Path:
+        path = self.free_path(name or template or "")
         if template is None:
             top = {"plait": FORMAT, "name": name or "Untitled"}
             save_text(
@@ -115,8 +130,7 @@ class Folder:
                         yield Path(entry.path)
 
 
-@lru_cache(maxsize=2 * _MOST_ENTRIES_SEARCHED)
-def _title(path: Path, version: object) -> str | None:
+def _title(path: Path) -> str | None:
     """None if the file is not a flow. One that does not parse still is."""
     if not looks_like_a_flow(path):
         return None

@@ -1,37 +1,77 @@
-"""One tab's latest changes to a file, for as long as nobody else has made one."""
+"""A file's latest versions, and each tab's steps of undo and redo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
 
-from plait.server.studio.renaming import Moves
+from plait.server.studio.renaming import Moves, backwards
 from plait.server.studio.view import Undoing
 
-_MOST_STEPS = 200
+_MOST_KEPT = 200
 _MOST_CHARACTERS = 20_000_000
+_Kept = TypeVar("_Kept")
+
+
+class Version(NamedTuple):
+    id: str
+    text: str
+    author: str | None
+    """The tab that saved it. None if it came from outside."""
+
+
+@dataclass(eq=False)
+class Step:
+    """A tab's change from one text to another."""
+
+    tab: str
+    before: str
+    after: str
+    moves: Moves
+    gesture: str | None = None
 
 
 @dataclass
 class History:
-    tab: str | None = None
-    past: list[str] = field(default_factory=list)
-    """The text before each change."""
-    future: list[str] = field(default_factory=list)
-    gesture: str | None = None
-    versions: set[str] = field(default_factory=set)
-    """The versions from which only this tab has changed the file."""
-    moves: dict[tuple[str, str], Moves] = field(default_factory=dict)
-    """The nodes' state that moves on the way from one version to another, for undo and redo."""
+    versions: list[Version] = field(default_factory=list)
+    """Those shown lately, which a tab may still be looking at."""
+    undos: list[Step] = field(default_factory=list)
+    """The reverse of each change."""
+    redos: list[Step] = field(default_factory=list)
 
-    def record(self, before: str, gesture: str | None) -> None:
-        if gesture is None or gesture != self.gesture:
-            self.past.append(before)
-        self.future, self.gesture = [], gesture
-        trim(self.past)
+    def show(self, version: Version) -> None:
+        _keep(self.versions, version, lambda each: len(each.text))
+
+    def text_of(self, version: str) -> str | None:
+        return next((each.text for each in self.versions if each.id == version), None)
+
+    def is_alone_since(self, tab: str, version: str) -> bool:
+        """Whether nobody else has changed the file since that version."""
+        for each in reversed(self.versions):
+            if each.id == version or each.author != tab:
+                return each.id == version
+        return False
+
+    def record(self, made: Step) -> None:
+        """A new change, which can be undone."""
+        self.redos = [each for each in self.redos if each.tab != made.tab]
+        last = self.undos[-1] if self.undos else None
+        continued = (made.tab, made.gesture, made.before)
+        if last and made.gesture and (last.tab, last.gesture, last.before) == continued:
+            last.before = made.after
+        else:
+            push_reverse(self.undos, made)
 
     def state(self) -> Undoing:
-        return Undoing(self.tab, bool(self.past), bool(self.future))
+        return Undoing(*(sorted({s.tab for s in steps}) for steps in (self.undos, self.redos)))
 
 
-def trim(texts: list[str]) -> None:
-    """Forget the oldest until the rest are few and small enough to keep."""
-    while len(texts) > _MOST_STEPS or (len(texts) > 1 and sum(map(len, texts)) > _MOST_CHARACTERS):
-        del texts[0]
+def push_reverse(steps: list[Step], made: Step) -> None:
+    reverse = Step(made.tab, made.after, made.before, backwards(made.moves), made.gesture)
+    _keep(steps, reverse, lambda each: len(each.after))
+
+
+def _keep(kept: list[_Kept], newest: _Kept, size: Callable[[_Kept], int]) -> None:
+    """Forget the oldest until the rest are few and small enough."""
+    kept.append(newest)
+    while len(kept) > _MOST_KEPT or (len(kept) > 1 and sum(map(size, kept)) > _MOST_CHARACTERS):
+        del kept[0]

@@ -11,9 +11,9 @@ from plait.server.endpoints import Params, Routes
 from plait.server.runs.cursor import PATTERN
 from plait.server.runs.following import Follower, RunEvents
 from plait.server.studio.folder import FlowEntry
+from plait.server.studio.listing import RunRow
 from plait.server.studio.studio import Studio
 from plait.server.studio.view import FlowView
-from plait.store.runs import RunSummary
 from plait.support.errors import PlaitError, Refused
 
 # Asking the disk works on every file system, and costs nothing per folder of a large project.
@@ -26,6 +26,8 @@ routes = Routes()
 class LiveParams(Params):
     flow: str | None = None
     """The flow that is open."""
+    tab: str = ""
+    """The answer to a change brings its view, so the tab's own changes are not sent here too."""
     revision: int = 0
     """That of the view which the tab has, so that it is not sent again."""
     runs: Annotated[dict[str, Annotated[str, Meta(pattern=PATTERN)]], Meta(max_length=100)] = {}
@@ -54,7 +56,7 @@ class RunsChanged(_Update, tag="runs"):
     """The open flow's runs, newest first, whoever started them."""
 
     flow: str
-    runs: list[RunSummary]
+    runs: list[RunRow]
 
 
 Update = FlowsChanged | FlowChanged | FlowGone | RunsChanged | RunEvents
@@ -103,14 +105,14 @@ class _Disk:
     def __init__(self, studio: Studio, params: LiveParams) -> None:
         self._studio = studio
         self._flow = params.flow
+        self._tab = params.tab
         self._revision: int | None = params.revision
         self._told: dict[type, Update] = {}
 
     def changes(self) -> list[Update]:
+        updates = [] if self._flow is None else self._flow_changes(self._flow)
         lists: list[Update] = [FlowsChanged(self._studio.folder.flows())]
-        updates: list[Update] = []
         if self._flow is not None:
-            updates += self._flow_changes(self._flow)
             with suppress(PlaitError):  # Starting a run says what is wrong with the store.
                 lists.append(RunsChanged(self._flow, self._studio.runs_of(self._flow)))
         fresh = [update for update in lists if update != self._told.get(type(update))]
@@ -125,4 +127,5 @@ class _Disk:
             self._revision = None
             return [] if told is None else [FlowGone(flow)]
         self._revision = view.revision
-        return [] if told == view.revision else [FlowChanged(view)]
+        is_known = told == view.revision or (told and view.author == self._tab)
+        return [] if is_known else [FlowChanged(view)]

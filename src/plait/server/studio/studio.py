@@ -6,11 +6,9 @@ from pathlib import Path
 from plait.server.runs.hub import RunHub
 from plait.server.studio.documents import OpenFlow
 from plait.server.studio.folder import Folder
-from plait.store.database import database
-from plait.store.runs import RunSummary, list_runs
+from plait.server.studio.listing import RunRow, latest_runs
 
 _MOST_OPEN_FLOWS = 16
-_RUNS_LISTED = 100
 
 
 class Studio:
@@ -34,13 +32,14 @@ class Studio:
         with self._lock:
             return self.open(str(self.folder.create(name, template)))
 
-    def rename(self, flow: str, to: str) -> OpenFlow:
+    def rename(self, flow: str, to: str | None) -> OpenFlow:
         with self._lock:
+            to = to or self.folder.free_path(self.open(flow).view().name).name
             return self.open(str(self.folder.move(flow, to)))
 
     def close(self) -> None:
         self.closing = True
         self.runs.tell_watchers()
 
-    def runs_of(self, flow: str) -> list[RunSummary]:
-        return list_runs(database(), _RUNS_LISTED, str(self.folder.path(flow)))
+    def runs_of(self, flow: str) -> list[RunRow]:
+        return latest_runs(self.folder.path(flow))

@@ -14,7 +14,6 @@ from plait.flow.edits.layout import read_layout
 from plait.flow.edits.operations import Box
 from plait.flow.graph import Graph, Unreadable
 from plait.flow.node import Effect, Role
-from plait.flow.ports import ANYTHING, InPort, OutPort, PortType
 from plait.flow.wire_rules import wire_fault
 from plait.models import default_model_name, open_model
 from plait.support.errors import Problem, Refused
@@ -36,9 +35,9 @@ class NodeView(Struct):
     role: Role
     settings: dict[str, Any]
     """Only what the file says, valid or not, without `type`. Defaults are in the catalogue."""
-    inputs: list[InPort]
-    outputs: list[OutPort]
-    """Both include any port that a wire names though the node lacks it."""
+    inputs: list[str]
+    outputs: list[str]
+    """The names of its ports, with any that a wire names though the node lacks it."""
     default_port: str | None
     """The output that a wire leaves by unless it names another. A router has none."""
     container: str | None
@@ -49,7 +48,6 @@ class NodeView(Struct):
     """The entries of `tools` that are not nodes."""
     tool_edges: list[str]
     """The nodes that it may call."""
-    effects: list[Effect]
     model: ModelChoice | None
     box: Box | None
 
@@ -60,16 +58,14 @@ class WireView(Struct):
     source_port: str
     target: str
     target_port: str
-    type: PortType
     faulty: bool
 
 
 class Undoing(Struct):
-    """Only the tab that made the latest change can undo, and only until someone else makes one."""
+    """The tabs that have a change of their own to undo, and to redo."""
 
-    tab: str | None = None
-    can_undo: bool = False
-    can_redo: bool = False
+    can_undo: list[str] = []
+    can_redo: list[str] = []
 
 
 class FlowView(Struct, kw_only=True):
@@ -79,6 +75,8 @@ class FlowView(Struct, kw_only=True):
     """Stands for the text."""
     revision: int = 0
     """Rises with each new view. Responses and `live` can cross, so ignore one that is not newer."""
+    author: str | None = None
+    """The tab whose change it answers."""
     text: str
     readable: bool = False
     """False if the file does not parse: `errors` says why, and only `saveText` can change it."""
@@ -87,8 +85,6 @@ class FlowView(Struct, kw_only=True):
     """The flow's own `name`, `description` and `concurrency`, where the file has them."""
     nodes: list[NodeView] = []
     wires: list[WireView] = []
-    ends: list[str] = []
-    """The nodes whose output is the flow's result."""
     errors: list[Problem] = []
     """What would refuse a run, but for a missing message. `file` is set only for another file."""
     warnings: list[Problem] = []
@@ -100,7 +96,7 @@ def draw(view: FlowView, bundle: Bundle, project: Path) -> None:
     """Fill in all that follows from the graph."""
     graph, report = bundle.graph, examine(bundle, {"project": project})
     data = graph.document.data
-    view.readable, view.name, view.ends = True, graph.name, graph.ends
+    view.readable, view.name = True, graph.name
     view.settings = {k: data[k] for k in ("name", "description", "concurrency") if k in data}
     view.errors, view.warnings, view.effects = report.errors, report.warnings, report.effects
     boxes, models = read_layout(data), _Models()
@@ -129,15 +125,14 @@ def _node_view(graph: Graph, node_id: str, box: Box | None, models: _Models) -> 
         label=str(settings.get("name") or node_id),
         role=node.role,
         settings=settings,
-        inputs=list(node.inputs),
-        outputs=list(node.out_ports()),
+        inputs=[port.name for port in node.inputs],
+        outputs=[port.name for port in node.out_ports()],
         default_port=node.default_port(),
         container=None,
         members=[] if has_setting(node, MEMBERS) else None,
         takes_tools=has_setting(node, TOOLS),
         badges=[name for name in callees if name not in graph.nodes],
         tool_edges=[name for name in callees if name in graph.nodes],
-        effects=sorted(graph.effects(node_id)),
         model=models[node.model or None] if isinstance(node, Agent) else None,
         box=box,
     )
@@ -160,13 +155,11 @@ def _nest(graph: Graph, nodes: dict[str, NodeView]) -> None:
 def _wire_views(graph: Graph, nodes: dict[str, NodeView]) -> list[WireView]:
     views = {}
     for wire in graph.wires:
-        outputs, inputs = nodes[wire.source].outputs, nodes[wire.target].inputs
-        port = next((each for each in outputs if each.name == wire.source_port), None)
-        if port is None:
-            outputs.append(port := OutPort(wire.source_port, "Named by a wire."))
-        if all(each.name != wire.target_port for each in inputs):
-            inputs.append(InPort(wire.target_port, "Named by a wire.", ANYTHING))
+        if wire.source_port not in (outputs := nodes[wire.source].outputs):
+            outputs.append(wire.source_port)
+        if wire.target_port not in (inputs := nodes[wire.target].inputs):
+            inputs.append(wire.target_port)
         ends = (wire.source, wire.source_port, wire.target, wire.target_port)
         wire_id = "{}.{} -> {}.{}".format(*ends)
-        views[wire_id] = WireView(wire_id, *ends, port.type, bool(wire_fault(graph, wire)))
+        views[wire_id] = WireView(wire_id, *ends, bool(wire_fault(graph, wire)))
     return list(views.values())

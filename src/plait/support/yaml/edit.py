@@ -18,7 +18,7 @@ import msgspec
 
 from plait.support.errors import Problem, Refused
 from plait.support.files import write_atomically
-from plait.support.yaml.document import Key
+from plait.support.yaml.document import Document, Key
 from plait.support.yaml.edit_spans import Span, read_spans
 from plait.support.yaml.edit_splices import Splicer
 from plait.support.yaml.edit_style import Style
@@ -63,9 +63,17 @@ def copy_of(data: Any) -> Any:
     return msgspec.json.decode(msgspec.json.encode(data))
 
 
-@lru_cache(maxsize=1)  # One edit's result is the next one's start.
+def parse_edited(text: str, file: str | None) -> Document:
+    """As `parse`, at no cost for the text that was just edited. Its data must not be changed."""
+    document = _parsed(text, file)
+    return replace(document, problems=list(document.problems))
+
+
+_parsed = lru_cache(maxsize=1)(parse)  # One edit's result is the next one's start.
+
+
 def _data_of(text: str, file: str | None) -> Any:
-    document = parse(text.removeprefix(_BOM), file)
+    document = _parsed(text.removeprefix(_BOM), file)
     if document.problems:  # With a repeated key, nobody can say which one is meant.
         raise Refused(*document.problems)
     if not isinstance(document.data, dict | None):

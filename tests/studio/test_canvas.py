@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 from tests.kit.waiting import eventually
@@ -121,3 +123,18 @@ def test_copy_paste_duplicate_delete_nudge_resize_and_tidy(studio):
     left, top, width, height = data()["layout"]["answer"]
     assert [left, top - 8] == layout["answer"]
     assert width < 272 and height > 184
+
+
+def test_a_large_flow_draws_what_is_in_view_and_small_print_only_up_close(studio):
+    nodes = {f"n{n}": {"type": "template"} for n in range(700)} | {"n699": {"type": "router"}}
+    tab = studio(json.dumps({"plait": 1, "nodes": nodes, "wires": [" -> ".join(nodes)]}))
+    expect(tab.node("n350")).to_be_visible()
+    assert tab.nodes.count() < 100
+    expect(tab.page.locator(".gist")).to_have_count(0)
+    expect(tab.page.locator('[data-id="n350.text -> n351.text"]')).to_be_attached()
+
+    tab.page.locator(".strip").get_by_role("button", name="problem").click()
+    tab.page.get_by_role("dialog").get_by_text("no routes").click()
+    expect(tab.port("n699", name="otherwise")).to_be_in_viewport()
+    expect(tab.page.locator('[data-id="n698.text -> n699.text"]')).to_be_attached()
+    assert tab.point(tab.heading("n698"))[1] == tab.point(tab.heading("n699"))[1]

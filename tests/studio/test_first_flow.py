@@ -43,10 +43,8 @@ def test_a_writer_and_critic_loop_is_built_from_an_empty_folder_and_run(studio, 
     for title, node_id in {"Text": "text", "Events": "events", "Chat": "chat"}.items():
         tab.select("feedback_loop")
         entry(title).click()
-        expect(tab.node(node_id)).to_be_visible()
-        keyboard.press("f")
-        tab.drag(tab.port("feedback_loop"), tab.heading(node_id))
         expect(tab.node(node_id).locator("header")).to_contain_text("of Feedback loop")
+        keyboard.press("f")
 
     gate = Gate(model)
     tab.run()

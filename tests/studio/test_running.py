@@ -138,6 +138,11 @@ def test_a_write_is_denied_approved_and_then_always_allowed(studio, model):
 
     tab.button("Settings").click()
     tab.open_tab("Permissions")
+    tab.button("Test").click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("It holds for the flow as it is now")
+    Path("flow.yaml").write_text(Path("flow.yaml").read_text() + "# Edited.\n")
+    tab.button("Test").click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("flow.yaml changed outside the studio")
     tab.page.get_by_role("dialog").get_by_label(re.compile("^Remove files")).click()
     tab.button("Remove").click()
     expect(tab.page.get_by_text("No tool has a lasting permission.")).to_be_visible()

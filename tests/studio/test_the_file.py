@@ -43,6 +43,10 @@ def test_an_outside_edit_appears_and_two_tabs_keep_each_others_changes(studio, w
     writer = data()["nodes"]["writer"]
     assert (writer["prompt"], writer["name"], writer["max_steps"]) == ("Be kind.", "Poet", 9)
 
+    first.button("Undo").click()
+    expect(second.heading("writer")).to_have_text("Writer")
+    assert text() == SIMPLE.replace("Be brief.", "Be kind.").replace("steps: 4", "steps: 9")
+
 
 def test_a_change_on_disk_during_an_edit_is_not_overwritten_unasked(studio, write):
     tab = studio(SIMPLE)

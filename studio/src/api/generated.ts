@@ -27,7 +27,7 @@ export interface Api {
   /** Ask once, when a drag begins. */
   findFits: { params: FitParams; response: Fits };
   /** The flow's latest runs, newest first. */
-  listRuns: { params: FlowParams; response: RunSummary[] };
+  listRuns: { params: FlowParams; response: RunRow[] };
   /** Returns at once: `running` with the id to follow, or `refused` with `problems`. */
   startRun: { params: StartParams; response: Result };
   /** Sends how things stand, then each change. A run is followed through waits and resumes. To watch something else, or after a lost connection, abort it and connect again. */
@@ -56,6 +56,8 @@ export interface Api {
   testMcpServer: { params: NameParams; response: McpTrial };
   /** Those of every flow, in this folder or not. */
   listGrants: { params: Params; response: GrantRow[] };
+  /** Refused, with the reason, unless it holds for its flow as that is now. */
+  testGrant: { params: GrantParams; response: null };
   revokeGrant: { params: GrantParams; response: null };
   /** The one used last comes first. Sessions from a terminal are among them. */
   listChats: { params: FlowParams; response: Chat[] };
@@ -117,6 +119,7 @@ export const routes = {
   removeMcpServer: { method: "POST", path: "/api/mcp/remove", streams: false },
   testMcpServer: { method: "POST", path: "/api/mcp/test", streams: false },
   listGrants: { method: "GET", path: "/api/grants", streams: false },
+  testGrant: { method: "POST", path: "/api/grants/test", streams: false },
   revokeGrant: { method: "POST", path: "/api/grants/revoke", streams: false },
   listChats: { method: "GET", path: "/api/chats", streams: false },
   readChat: { method: "GET", path: "/api/chat", streams: false },
@@ -280,7 +283,7 @@ export interface CharacterState {
   memories: Memory[];
   revisions: Revision[];
   /** Those among the flow's latest runs. `stopRun` stops one. */
-  sparks: RunSummary[];
+  sparks: RunRow[];
 }
 
 export interface Chat {
@@ -460,6 +463,8 @@ export interface FlowView {
   version: string;
   /** Rises with each new view. Responses and `live` can cross, so ignore one that is not newer. */
   revision: number;
+  /** The tab whose change it answers. */
+  author: string | null;
   text: string;
   /** False if the file does not parse: `errors` says why, and only `saveText` can change it. */
   readable: boolean;
@@ -468,8 +473,6 @@ export interface FlowView {
   settings: Record<string, unknown>;
   nodes: NodeView[];
   wires: WireView[];
-  /** The nodes whose output is the flow's result. */
-  ends: string[];
   /** What would refuse a run, but for a missing message. `file` is set only for another file. */
   errors: Problem[];
   warnings: Problem[];
@@ -636,6 +639,8 @@ export interface Listing {
 export interface LiveParams {
   /** The flow that is open. */
   flow?: string | null;
+  /** The answer to a change brings its view, so the tab's own changes are not sent here too. */
+  tab?: string;
   /** That of the view which the tab has, so that it is not sent again. */
   revision?: number;
   /** The runs to follow, each with its latest `cursor`, or "" for all its events. */
@@ -706,6 +711,8 @@ export interface ModelEntry {
   max_output?: number | null;
   tools?: "native" | "triggers";
   accepts_temperature?: boolean | null;
+  /** Whether its chat template writes the opening <think>, so that replies begin as reasoning. */
+  prefills_think?: boolean | null;
   /** When to use the server's own. One that enforces it by grammar cannot also call tools. */
   structured_output?: "always" | "never" | "without_tools" | null;
   headers?: Record<string, string>;
@@ -816,9 +823,9 @@ export interface NodeView {
   role: Role;
   /** Only what the file says, valid or not, without `type`. Defaults are in the catalogue. */
   settings: Record<string, unknown>;
-  inputs: InPort[];
-  /** Both include any port that a wire names though the node lacks it. */
-  outputs: OutPort[];
+  inputs: string[];
+  /** Ports, which the catalogue describes. Both include any port that a wire names though the node lacks it. */
+  outputs: string[];
   /** The output that a wire leaves by unless it names another. A router has none. */
   default_port: string | null;
   container: string | null;
@@ -829,7 +836,6 @@ export interface NodeView {
   badges: string[];
   /** The nodes that it may call. */
   tool_edges: string[];
-  effects: Effect[];
   model: ModelChoice | null;
   box: Box | null;
 }
@@ -952,8 +958,8 @@ export interface RenameNode {
 
 export interface RenameParams {
   flow: string;
-  /** The file's new path inside the folder; the suffix may be left out. */
-  to: string;
+  /** The file's new path inside the folder, suffix or not. By default, one like its title. */
+  to?: string | null;
 }
 
 export interface Result {
@@ -1028,6 +1034,24 @@ export interface RunParams {
   run: string;
 }
 
+export interface RunRow {
+  run: string;
+  /** An outcome, or `running`, or `interrupted` when its process died. */
+  status: string;
+  reason: string | null;
+  name: string;
+  path: string | null;
+  /** Its beginning. */
+  message: string;
+  started: number;
+  ended: number | null;
+  input_tokens: number;
+  output_tokens: number;
+  cost_usd: number | null;
+  /** For a spark, the agent that started it. */
+  sparked_by: string | null;
+}
+
 export interface RunStart {
   type: "run_start";
   run: string;
@@ -1042,27 +1066,11 @@ export interface RunStart {
   path?: string | null;
 }
 
-export interface RunSummary {
-  run: string;
-  /** An outcome, or `running`, or `interrupted` when its process died. */
-  status: string;
-  reason: string | null;
-  name: string;
-  path: string | null;
-  /** Its beginning. */
-  message: string;
-  started: number;
-  ended: number | null;
-  input_tokens: number;
-  output_tokens: number;
-  cost_usd: number | null;
-}
-
 /** The open flow's runs, newest first, whoever started them. */
 export interface RunsChanged {
   type: "runs";
   flow: string;
-  runs: RunSummary[];
+  runs: RunRow[];
 }
 
 export interface SaveCredentialParams {
@@ -1221,11 +1229,10 @@ export interface Trial {
   error: string | null;
 }
 
-/** Only the tab that made the latest change can undo, and only until someone else makes one. */
+/** The tabs that have a change of their own to undo, and to redo. */
 export interface Undoing {
-  tab: string | null;
-  can_undo: boolean;
-  can_redo: boolean;
+  can_undo: string[];
+  can_redo: string[];
 }
 
 export interface UnsetSetting {
@@ -1254,6 +1261,5 @@ export interface WireView {
   source_port: string;
   target: string;
   target_port: string;
-  type: PortType;
   faulty: boolean;
 }

@@ -1,7 +1,7 @@
 /** The tab's one standing connection, which follows whatever flow and run are on show. */
 
 import { create } from "zustand";
-import { accept, useFlow } from "../flow/store";
+import { accept, TAB, useFlow } from "../flow/store";
 import { hearOfRuns, receive, useRun } from "../run/store";
 import { complain } from "../ui/Toast";
 import { listen, pause, Refusal } from "./client";
@@ -29,9 +29,10 @@ async function keepListening(signal: AbortSignal) {
     const { path, view } = useFlow.getState();
     const { watch } = useRun.getState();
     const runs = watch ? { [watch.run]: watch.cursor } : {};
+    const watched = { flow: path, tab: TAB, revision: view?.revision, runs };
     let locked = false;
     try {
-      for await (const update of listen({ flow: path, revision: view?.revision, runs }, signal)) {
+      for await (const update of listen(watched, signal)) {
         if (signal.aborted) return;
         useConnection.setState("open", true);
         try {

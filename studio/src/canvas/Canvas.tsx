@@ -13,11 +13,11 @@ import { useMinimap } from "../shell/panels";
 import { dragged } from "../shell/Palette";
 import { addDropped, landingFor, offerNodes, useOffering } from "./adding";
 import { type BoardEdge, type BoardNode, onEdgesChange, onNodesChange, useBoard } from "./board";
-import { attach, FIT, refit, release, toCanvas } from "./camera";
+import { attach, FIT, refit, release, toCanvas, useIsDistant } from "./camera";
 import "./canvas.css";
 import { GRID } from "./geometry";
 import { showLanding } from "./landing";
-import { LooseWire } from "./LooseWire";
+import { LooseWire, WaitingWire } from "./LooseWire";
 import { NodeChooser } from "./NodeChooser";
 import { NodeMenu, openNodeMenu } from "./NodeMenu";
 import { Box } from "./nodes/Box";
@@ -25,6 +25,7 @@ import { Card } from "./nodes/Card";
 import "./nodes/nodes.css";
 import { Window } from "./nodes/Window";
 import { drop, landingOf } from "./placing";
+import { CROWD } from "./sizes";
 import { Toolbar } from "./Toolbar";
 import { Wire } from "./Wire";
 import { beginWire, canJoin, endWire } from "./wiring";
@@ -108,14 +109,17 @@ export function Canvas() {
       onPointerDown={onPointerDown}
       onDoubleClick={onDoubleClick}
     >
-      <ReactFlow nodes={nodes} edges={edges} {...BEHAVIOUR}>
+      <ReactFlow
+        nodes={nodes}
+        edges={edges}
+        onlyRenderVisibleElements={nodes.length >= CROWD}
+        {...BEHAVIOUR}
+      >
         {FURNITURE}
       </ReactFlow>
     </div>
   );
 }
-
-const LEGIBLE_ZOOM = 0.3;
 
 const groupOf = (node: BoardNode) => `${node.type} ${node.data.item.kind?.group}`;
 
@@ -123,7 +127,7 @@ function Furniture() {
   const minimap = useMinimap();
   const size = useViewportStore(({ width, height }) => `${width} ${height}`);
   useEffect(refit, [size]);
-  const distant = useViewportStore(({ transform }) => transform[2] < LEGIBLE_ZOOM);
+  const distant = useIsDistant();
   useLayoutEffect(
     () => void document.querySelector(".canvas")?.toggleAttribute("data-distant", distant),
     [distant],
@@ -143,6 +147,7 @@ function Furniture() {
         />
       )}
       <NodeMenu />
+      {offering?.join?.from && <WaitingWire from={offering.join.from} to={offering.at} />}
       {offering && <NodeChooser offering={offering} />}
     </>
   );

@@ -1,4 +1,4 @@
-import { type ConnectionLineComponentProps, getBezierPath } from "@xyflow/react";
+import { type ConnectionLineComponentProps, getBezierPath, type XYPosition } from "@xyflow/react";
 import clsx from "clsx";
 import { createPortal } from "react-dom";
 import { TOOL_HANDLE } from "../flow/items";
@@ -36,5 +36,17 @@ export function LooseWire(props: ConnectionLineComponentProps) {
           document.body,
         )}
     </g>
+  );
+}
+
+/** A wire that was let go on empty canvas stays while its node is chosen. */
+export function WaitingWire({ from, to }: { from: XYPosition; to: XYPosition }) {
+  const middle = (from.x + to.x) / 2;
+  const path = `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
+  return createPortal(
+    <svg className="waiting-wire" aria-hidden>
+      <path d={path} />
+    </svg>,
+    document.body,
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useCatalogue } from "../flow/catalogue";
+import { searchedIn, useCatalogue } from "../flow/catalogue";
 import { Choice, Chooser, matching } from "../ui/Chooser";
 import { PopoverAt } from "../ui/Popover";
 import { addOffered, type Offering, offerNodes } from "./adding";
@@ -19,7 +19,7 @@ export function NodeChooser({ offering }: { offering: Offering }) {
         search={search}
         onSearch={setSearch}
       >
-        {matching(entries, search, (entry) => [entry.title, entry.summary]).map((entry) => (
+        {matching(entries, search, searchedIn).map((entry) => (
           <Choice
             key={entry.preset ?? entry.type}
             value={entry.preset ?? entry.type}

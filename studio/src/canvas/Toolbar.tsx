@@ -7,12 +7,12 @@ import { IconButton } from "../ui/Button";
 import { actualSize } from "./camera";
 
 export function Toolbar() {
-  const undoing = useFlow(({ view }) => (view?.undoing.tab === TAB ? view.undoing : undefined));
+  const undoing = useFlow(({ view }) => view?.undoing);
   const minimap = useMinimap();
   return (
     <Panel position="bottom-left" className="toolbar">
-      <IconButton icon={Undo2} {...button("undo")} disabled={!undoing?.can_undo} />
-      <IconButton icon={Redo2} {...button("redo")} disabled={!undoing?.can_redo} />
+      <IconButton icon={Undo2} {...button("undo")} disabled={!undoing?.can_undo.includes(TAB)} />
+      <IconButton icon={Redo2} {...button("redo")} disabled={!undoing?.can_redo.includes(TAB)} />
       <hr />
       <IconButton icon={Minus} {...button("zoomOut")} />
       <Zoom />

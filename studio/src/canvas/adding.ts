@@ -4,8 +4,8 @@ import type { XYPosition } from "@xyflow/react";
 import { create } from "zustand";
 import type { Handle, Operation } from "../api/generated";
 import type { Entry } from "../flow/catalogue";
-import { edit, giveTool } from "../flow/edits";
-import { ancestry } from "../flow/items";
+import { edit, findFits, giveTool } from "../flow/edits";
+import { ancestry, type Item } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { boundsOf, type Landing, outerNodes, select, useBoard } from "./board";
 import { reveal, toCanvas, visibleArea } from "./camera";
@@ -16,9 +16,11 @@ import { pinned } from "./placing";
 /** A choice of nodes, open at a point of the window. */
 export interface Offering {
   at: XYPosition;
+  /** It was asked for by key, so the node goes where a click in the palette would put it. */
+  unplaced?: boolean;
   into?: Landing;
   /** The loose wire that the new node will take, and the types that can. */
-  join?: { handle: Handle; types: string[] };
+  join?: { handle: Handle; types: string[]; from?: XYPosition | null };
 }
 
 export const useOffering = create<Offering | null>(() => null);
@@ -54,7 +56,8 @@ export function addDropped(entry: Entry, pointer: XYPosition) {
   return add(entry, { x: point.x - 24, y: point.y - PORT_HEIGHT }, landingFor(entry, point));
 }
 
-export function addOffered(entry: Entry, { at, into, join }: Offering) {
+export function addOffered(entry: Entry, { at, into, join, unplaced }: Offering) {
+  if (unplaced) return addClicked(entry);
   const { x, y } = toCanvas(at);
   const left = { in: CARD.width, tools: CARD.width / 2, out: 0 }[join?.handle.side ?? "out"];
   const wanted = { ...sizeOf(entry), x: x - left, y: y - PORT_HEIGHT };
@@ -63,8 +66,19 @@ export function addOffered(entry: Entry, { at, into, join }: Offering) {
   return add(entry, freeSpot(wanted, taken()), into, join?.handle);
 }
 
-/** A click gives a tool to the selected agent, fills the selected box, or finds a free place. */
-export function addClicked(entry: Entry) {
+/** The way out of a node that a new one would follow: its usual one, or its first free route. */
+async function wayOn(item: Item | undefined, entry: Entry): Promise<Handle | undefined> {
+  if (!item) return;
+  const free = item.outputs.find((port) => port !== "error" && !item.wiredOut.includes(port));
+  const port = item.default_port ?? free;
+  if (!port) return;
+  const handle: Handle = { node: item.id, side: "out", port };
+  const fits = await findFits(handle).catch(() => undefined);
+  return fits?.types.includes(entry.type) ? handle : undefined;
+}
+
+/** A click gives a tool to the selected agent, fills the selected box, or follows the selection. */
+export async function addClicked(entry: Entry) {
   const { items } = useFlow.getState();
   const { selected } = useBoard.getState();
   const chosen = selected.length === 1 ? items.get(selected[0] ?? "") : undefined;
@@ -80,5 +94,8 @@ export function addClicked(entry: Entry) {
     const { x, y, width } = boundsOf(beside);
     wanted = { x: items.get(beside)?.shape === "window" ? x : x + width + GAP.x, y };
   }
-  return add(entry, freeSpot({ ...wanted, ...size }, taken()), into || null);
+  // Only a window may be wired to a member. Anything else follows the box around it.
+  const leader = chosen && entry.role !== "window" ? items.get(beside ?? "") : chosen;
+  const join = into ? undefined : await wayOn(leader, entry);
+  return add(entry, freeSpot({ ...wanted, ...size }, taken()), into || null, join);
 }

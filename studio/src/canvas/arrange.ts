@@ -1,9 +1,9 @@
 /** Where everything is drawn. */
 
-import type { Rect, XYPosition } from "@xyflow/react";
+import type { Rect } from "@xyflow/react";
 import type { Box } from "../api/generated";
 import { ancestry, type Item, type Items, type Link } from "../flow/items";
-import { CARD, freeSpot, GAP, type Interior, interior, type Size, windowSize } from "./geometry";
+import { freeSpot, GAP, type Interior, interior, type Size, windowSize } from "./geometry";
 import { tidy } from "./tidy";
 
 export interface Placed extends Rect {
@@ -15,13 +15,13 @@ export interface Placed extends Rect {
 export function arrange(
   items: Items,
   links: Link[],
-  measured: Map<string, Size>,
+  sizeOfCard: (item: Item) => Size,
   placeOf: (item: Item) => Box | null,
   afresh = false,
 ): Placed[] {
   function build(item: Item): [Placed, ...Placed[]] {
     const origin = { item, x: 0, y: 0 };
-    if (item.shape === "card") return [{ ...origin, ...(measured.get(item.id) ?? CARD) }];
+    if (item.shape === "card") return [{ ...origin, ...sizeOfCard(item) }];
     if (item.shape === "window") {
       const { width, height } = placeOf(item) ?? {};
       return [{ ...origin, ...(width && height ? { width, height } : windowSize(item.type)) }];
@@ -57,8 +57,6 @@ function fitIn(all: Placed[], saved: Placed[]) {
   }
 }
 
-let latest = { key: "", positions: new Map<string, XYPosition>() };
-
 function layOut(outermost: Placed[], items: Items, links: Link[]) {
   const top = (id: string) => ancestry(items, id).at(-1) ?? id;
   const sizes = new Map(outermost.map(({ item, width, height }) => [item.id, { width, height }]));
@@ -67,7 +65,7 @@ function layOut(outermost: Placed[], items: Items, links: Link[]) {
     from: top(from.node),
     to: top(to.node),
   }));
-  const key = JSON.stringify([[...sizes], outer]);
-  if (key !== latest.key) latest = { key, positions: tidy(sizes, outer) };
-  for (const each of outermost) Object.assign(each, latest.positions.get(each.item.id));
+  const windows = outermost.flatMap(({ item }) => (item.shape === "window" ? item.id : []));
+  const positions = tidy(sizes, outer, new Set(windows));
+  for (const each of outermost) Object.assign(each, positions.get(each.item.id));
 }

@@ -1,12 +1,20 @@
 /** What is on the canvas now: the flow, plus whatever the hand is doing to it. */
 
-import type { Edge, EdgeChangeset, Node, NodeChangeset, Rect } from "@xyflow/react";
+import {
+  type Edge,
+  type EdgeChangeset,
+  type Node,
+  type NodeChangeset,
+  Position,
+  type Rect,
+} from "@xyflow/react";
 import { create } from "zustand";
 import type { Box } from "../api/generated";
-import { ancestry, type Item, type Link, same } from "../flow/items";
+import { ancestry, type Item, type Link, same, TOOL_HANDLE } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { arrange, type Placed } from "./arrange";
-import { CARD, type Interior, type Size } from "./geometry";
+import { CARD, type Interior, PORT_HEIGHT, type Size } from "./geometry";
+import { CROWD, measured, roomForCard, sizeOfCard } from "./sizes";
 
 export type BoardNode = Node<{ item: Item; inside?: Interior }>;
 export type BoardEdge = Edge<{ link: Link }>;
@@ -28,7 +36,6 @@ interface Board {
 const EMPTY: Board = { nodes: [], edges: [], selected: [], selectedLinks: [], landing: null };
 export const useBoard = create<Board>(() => EMPTY);
 
-export const measured = new Map<string, Size>();
 /** Places that are on their way to the file. */
 export const held = new Map<string, Box>();
 
@@ -41,14 +48,20 @@ useFlow.subscribe((flow, before) => {
   if (flow.items !== before.items) redraw();
 });
 
+export function arrangeFlow(afresh = false) {
+  const { items, links } = useFlow.getState();
+  const sizeOf = items.size < CROWD ? sizeOfCard : roomForCard;
+  return arrange(items, links, sizeOf, (item) => held.get(item.id) ?? item.box, afresh);
+}
+
 export function redraw() {
   const { items, links } = useFlow.getState();
   const board = useBoard.getState();
   const drawn = new Map(board.nodes.map((node) => [node.id, node]));
   const drawnEdges = new Map(board.edges.map((edge) => [edge.id, edge]));
-  const placed = arrange(items, links, measured, (item) => held.get(item.id) ?? item.box);
+  const isCrowd = items.size >= CROWD;
   useBoard.setState({
-    nodes: placed.map((each) => toNode(each, drawn.get(each.item.id))),
+    nodes: arrangeFlow().map((each) => toNode(each, isCrowd, drawn.get(each.item.id))),
     edges: links.map((link) => toEdge(link, drawnEdges.get(link.id))),
   });
   select(
@@ -57,11 +70,14 @@ export function redraw() {
   );
 }
 
-function toNode({ item, inside, x, y, width, height }: Placed, old?: BoardNode): BoardNode {
+function toNode(placed: Placed, isCrowd: boolean, old?: BoardNode): BoardNode {
+  const { item, inside, x, y, width, height } = placed;
   if (old?.dragging || old?.resizing) return old;
   const size = item.shape === "card" ? undefined : { width, height };
   const sameData = old?.data.item === item && same(old.data.inside, inside);
-  if (sameData && same(old.position, { x, y }) && (!size || same(old.measured, size))) return old;
+  const isGuessed = isCrowd && !measured.has(item.id);
+  const sameSize = isGuessed === !!old?.handles && (!size || same(old?.measured, size));
+  if (sameData && sameSize && old.position.x === x && old.position.y === y) return old;
   return {
     id: item.id,
     type: item.shape,
@@ -73,6 +89,28 @@ function toNode({ item, inside, x, y, width, height }: Placed, old?: BoardNode):
     selected: old?.selected,
     measured: measured.get(item.id),
     ...size,
+    ...(isGuessed && undrawn(item, { width, height })),
+  };
+}
+
+/** With a size and handles to go by, the canvas need not draw a node that is out of view. */
+function undrawn(item: Item, size: Size): Partial<BoardNode> {
+  const { width, height } = size;
+  const handles = (
+    type: "source" | "target",
+    ids: string[],
+    position: Position,
+    x: number,
+    y: number,
+  ) => ids.map((id) => ({ id, type, position, x, y }));
+  return {
+    measured: size,
+    handles: [
+      ...handles("target", item.wiredIn, Position.Left, 0, PORT_HEIGHT),
+      ...handles("source", item.wiredOut, Position.Right, width, PORT_HEIGHT),
+      ...handles("target", [TOOL_HANDLE], Position.Top, width / 2, 0),
+      ...handles("source", [TOOL_HANDLE], Position.Bottom, width / 2, height),
+    ],
   };
 }
 
@@ -111,8 +149,11 @@ export function onNodesChange(changes: NodeChangeset<BoardNode>) {
   const reselected = changes.getByType("select").length > 0;
   useBoard.setState({ nodes, ...(reselected && { selected: selectedIn(nodes) }) });
   const resized = changes.getByType("dimensions");
+  const isNews = resized.some(
+    ({ id, dimensions, resizing }) => resizing === undefined && !same(measured.get(id), dimensions),
+  );
   for (const { id, dimensions } of resized) if (dimensions) measured.set(id, dimensions);
-  if (resized.some((change) => change.resizing === undefined)) redraw();
+  if (isNews) redraw();
 }
 
 export function onEdgesChange(changes: EdgeChangeset<BoardEdge>) {
@@ -120,14 +161,21 @@ export function onEdgesChange(changes: EdgeChangeset<BoardEdge>) {
   useBoard.setState({ edges, selectedLinks: selectedIn(edges) });
 }
 
+let index = { of: EMPTY.nodes, byId: new Map<string, BoardNode>() };
+
+function nodeOf(id: string) {
+  const { nodes } = useBoard.getState();
+  if (index.of !== nodes) index = { of: nodes, byId: new Map(nodes.map((n) => [n.id, n])) };
+  return index.byId.get(id);
+}
+
 /** A node's bounds on the canvas, whatever boxes it is in. */
 export function boundsOf(id: string): Rect {
-  const { nodes } = useBoard.getState();
-  const { width, height } = nodes.find((node) => node.id === id) ?? {};
-  const size = width && height ? { width, height } : (measured.get(id) ?? CARD);
+  const { width, height, data } = nodeOf(id) ?? {};
+  const size = width && height ? { width, height } : data ? sizeOfCard(data.item) : CARD;
   const bounds = { x: 0, y: 0, ...size };
   for (const each of ancestry(useFlow.getState().items, id)) {
-    const position = nodes.find((node) => node.id === each)?.position;
+    const position = nodeOf(each)?.position;
     bounds.x += position?.x ?? 0;
     bounds.y += position?.y ?? 0;
   }

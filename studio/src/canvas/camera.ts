@@ -1,10 +1,18 @@
 /** Moves the view from outside the canvas's own components. */
 
-import type { ReactFlowInstance, Rect, XYPosition } from "@xyflow/react";
+import {
+  type ReactFlowInstance,
+  type Rect,
+  useViewportStore,
+  type XYPosition,
+} from "@xyflow/react";
 import { type BoardEdge, type BoardNode, boundsOf, outerNodes } from "./board";
 import { contains } from "./geometry";
 
 export const FIT = { padding: { x: "48px", top: "40px", bottom: "64px" }, maxZoom: 1 } as const;
+const LEGIBLE_ZOOM = 0.3;
+const COMFORTABLE_ZOOM = 0.7;
+const MARGIN = 48;
 const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 220;
 
 let canvas: ReactFlowInstance<BoardNode, BoardEdge> | undefined;
@@ -16,6 +24,8 @@ export function attach(instance: typeof canvas) {
   fitted = true;
   refit();
 }
+
+export const useIsDistant = () => useViewportStore(({ transform }) => transform[2] < LEGIBLE_ZOOM);
 
 export const release = () => void (fitted = false);
 export const refit = () => void (fitted && canvas?.fitView(FIT).then(showQuestion));
@@ -55,10 +65,11 @@ export function visibleArea(): Rect {
   return { ...from, width: to.x - from.x, height: to.y - from.y };
 }
 
-/** Pan as little as it takes for something that is drawn over the canvas to be seen whole. */
-export function makeRoomFor(element: Element) {
-  const [wanted, room] = [element.getBoundingClientRect(), screenBounds()];
-  const shift = (before: number, after: number) => Math.max(before + 12, Math.min(after - 12, 0));
+/** Pan as little as it takes for a part of the window to lie on the canvas. */
+function panTo(wanted: DOMRect, margin: number) {
+  const room = screenBounds();
+  const shift = (before: number, after: number) =>
+    Math.max(before + margin, Math.min(after - margin, 0));
   const right = shift(room.left - wanted.left, room.right - wanted.right);
   const down = shift(room.top - wanted.top, room.bottom - wanted.bottom);
   if (!canvas || !(right || down)) return;
@@ -68,16 +79,32 @@ export function makeRoomFor(element: Element) {
   );
 }
 
-const MANY_NODES = 16;
+/** For something that is drawn over the canvas. */
+export const makeRoomFor = (element: Element) => panTo(element.getBoundingClientRect(), 12);
 
-/** Bring a node into view, if any of it is out. A small flow is shown whole. */
+/** Bring a node into view, if any of it is out. The flow is shown whole while it stays readable. */
 export function reveal(id: string) {
+  if (!canvas) return;
   const { x, y, width, height } = boundsOf(id);
-  const area = visibleArea();
+  const [area, zoom] = [visibleArea(), canvas.getZoom()];
+  if (zoom < LEGIBLE_ZOOM) {
+    const closer = { zoom: COMFORTABLE_ZOOM, duration };
+    return byHand(() => canvas?.setCenter(x + width / 2, y + height / 2, closer));
+  }
   if (contains(area, { x, y }) && contains(area, { x: x + width, y: y + height })) return;
-  if (outerNodes().length < MANY_NODES) void fit();
-  else
-    byHand(() =>
-      canvas?.setCenter(x + width / 2, y + height / 2, { zoom: canvas.getZoom(), duration }),
-    );
+  if (zoomToFit() >= COMFORTABLE_ZOOM) return void fit();
+  const corner = toScreen({ x, y });
+  panTo(new DOMRect(corner.x, corner.y, width * zoom, height * zoom), 2 * MARGIN);
+}
+
+function zoomToFit(): number {
+  const rects = outerNodes().map(({ id }) => boundsOf(id));
+  const extent = (start: "x" | "y", length: "width" | "height") =>
+    Math.max(...rects.map((r) => r[start] + r[length])) - Math.min(...rects.map((r) => r[start]));
+  const { width, height } = screenBounds();
+  const margins = 2 * MARGIN;
+  return Math.min(
+    (width - margins) / extent("x", "width"),
+    (height - margins) / extent("y", "height"),
+  );
 }

@@ -4,8 +4,7 @@ import type { XYPosition } from "@xyflow/react";
 import type { Box, Operation } from "../api/generated";
 import { edit } from "../flow/edits";
 import { useFlow } from "../flow/store";
-import { arrange } from "./arrange";
-import { type BoardNode, boundsOf, held, measured, outerNodes, redraw, useBoard } from "./board";
+import { arrangeFlow, type BoardNode, boundsOf, held, outerNodes, redraw, useBoard } from "./board";
 import { fit } from "./camera";
 import { snap } from "./geometry";
 import { boxAt, fitsInBox, showLanding } from "./landing";
@@ -80,9 +79,7 @@ export function nudge(right: number, down: number) {
 }
 
 export function tidyUp() {
-  const { items, links } = useFlow.getState();
-  const placed = arrange(items, links, measured, (item) => item.box, true);
-  const outer = placed.filter(({ item }) => !item.container);
+  const outer = arrangeFlow(true).filter(({ item }) => !item.container);
   void savePlaces(Object.fromEntries(outer.map(({ item, x, y }) => [item.id, { x, y }])));
   redraw();
   void fit();

@@ -30,12 +30,28 @@ test("nothing overlaps, even with cycles of wires and of tools", () => {
   }
 });
 
-test("a chain of thousands gets a place for every node", () => {
+const cards = (ids: string[]) => new Map(ids.map((id) => [id, { width: 200, height: 80 }]));
+
+test("a chain of thousands is still one line", () => {
   const ids = Array.from({ length: 5000 }, (_, n) => `n${n}`);
-  const sizes = new Map(ids.map((id) => [id, { width: 200, height: 80 }]));
-  const positions = tidy(
-    sizes,
-    ids.slice(1).map((id, n) => wire(`n${n}`, id)),
-  );
-  expect(new Set([...positions.values()].map(({ x, y }) => `${x} ${y}`)).size).toBe(5000);
+  const wires = ids.slice(1).map((id, n) => wire(`n${n}`, id));
+  const places = [...tidy(cards(ids), wires).values()];
+  expect(places).toEqual(ids.map((_, n) => ({ x: n * 256, y: 0 })));
+});
+
+test("branches keep the file's order, around the line that they leave and rejoin", () => {
+  const wires = [..."cbd"].flatMap((id) => [wire("a", id), wire(id, "e")]);
+  const places = tidy(cards([..."abcde"]), wires);
+  expect([..."abcde"].map((id) => places.get(id)?.y)).toEqual([0, -112, 0, 112, 0]);
+});
+
+test("a wire that skips a column passes clear of it", () => {
+  const places = tidy(cards([..."abc"]), [wire("a", "b"), wire("b", "c"), wire("a", "c")]);
+  expect([..."abc"].map((id) => places.get(id)?.y)).toEqual([0, -112, 0]);
+});
+
+test("a constant stands just before its use, and an unwired window at the end", () => {
+  const wires = [wire("a", "b"), wire("b", "c"), wire("v", "c")];
+  const places = tidy(cards([..."wvabc"]), wires, new Set("w"));
+  expect([..."abvcw"].map((id) => places.get(id)?.x)).toEqual([0, 256, 256, 512, 768]);
 });

@@ -1,83 +1,79 @@
 /** Automatic layout: wires run left to right, and tools hang below whoever calls them. */
 
-import dagre from "@dagrejs/dagre";
 import type { XYPosition } from "@xyflow/react";
+import { groupBy } from "../ui/groupBy";
 import { CARD, GAP, type Size, snap } from "./geometry";
+import { type Arrow, type Column, inLayers } from "./layers";
 
-export interface Connector {
+export interface Connector extends Arrow {
   kind: "wire" | "tool";
-  from: string;
-  to: string;
 }
-
-// Layering recurses along wires, and its time grows faster than the flow.
-const MOST_LAYERED = 600;
 
 interface Cluster extends Size {
   offsets: [string, XYPosition][];
 }
 
-export function tidy(sizes: Map<string, Size>, links: Connector[]): Map<string, XYPosition> {
-  const wires = links.filter(({ kind, from, to }) => kind === "wire" && from !== to);
-  const clusters = gather(sizes, links, new Set(wires.flatMap(({ from, to }) => [from, to])));
-  const cellOf =
-    clusters.size > MOST_LAYERED
-      ? inRows([...clusters.keys()])
-      : inLayers([...clusters.keys()], wires);
+const SHORTEST_STACK = 4;
 
-  // Ports sit near a node's top, so tops are aligned, and real heights only push down.
-  const columns = new Map<number, [number, Cluster][]>();
-  for (const [id, cluster] of clusters) {
-    const { x, y } = cellOf(id);
-    columns.set(x, [...(columns.get(x) ?? []), [y, cluster]]);
-  }
+/** `watchers` go at the far end if no wire says where. */
+export function tidy(
+  sizes: Map<string, Size>,
+  links: Connector[],
+  watchers = new Set<string>(),
+): Map<string, XYPosition> {
+  const wires = links.filter(({ kind, from, to }) => kind === "wire" && from !== to);
+  const wired = new Set(wires.flatMap(({ from, to }) => [from, to]));
+  const clusters = gather(sizes, links, wired);
+  const heightsOf = (wanted: (id: string) => boolean) =>
+    new Map([...clusters].flatMap(([id, { height }]) => (wanted(id) ? [[id, height]] : [])));
+  const loose = heightsOf((id) => !wired.has(id) && !watchers.has(id));
+  const isFew = loose.size <= SHORTEST_STACK;
+  const columns = [
+    ...inLayers(
+      heightsOf((id) => wired.has(id) || (isFew && loose.has(id))),
+      wires,
+    ),
+    ...(isFew ? [] : inStacks(loose)),
+    ...inStacks(heightsOf((id) => !wired.has(id) && watchers.has(id))),
+  ];
+
   const positions = new Map<string, XYPosition>();
   let left = 0;
-  for (const [, column] of [...columns].sort(([a], [b]) => a - b)) {
-    let floor = -Infinity;
-    for (const [y, cluster] of column.sort(([a], [b]) => a - b)) {
-      const top = Math.max(y, floor);
-      for (const [id, at] of cluster.offsets) {
-        positions.set(id, { x: snap(left + at.x), y: snap(top + at.y) });
+  for (const column of columns) {
+    let widest = 0;
+    for (const [head, top] of column) {
+      const { width = 0, offsets = [] } = clusters.get(head) ?? {};
+      for (const [id, { x, y }] of offsets) {
+        positions.set(id, { x: snap(left + x), y: snap(top + y) });
       }
-      floor = top + cluster.height + GAP.y;
+      widest = Math.max(widest, width);
     }
-    left += Math.max(...column.map(([, cluster]) => cluster.width)) + GAP.x;
+    left += widest + GAP.x;
   }
   return positions;
 }
 
-function inLayers(ids: string[], wires: Connector[]): (id: string) => XYPosition {
-  // Numbers, because the library keeps its nodes in a plain object and ids are the user's.
-  const keys = new Map(ids.map((id, index) => [id, `#${index}`]));
-  const key = (id: string) => keys.get(id) ?? "";
-  const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: GAP.y, edgesep: CARD.height + GAP.y, ranksep: GAP.x });
-  for (const id of ids) graph.setNode(key(id), { ...CARD });
-  for (const { from, to } of wires) graph.setEdge(key(from), key(to), {});
-  // Branches keep the order that they have in the file.
-  dagre.layout(graph, { disableOptimalOrderHeuristic: true });
-  return (id) => graph.node(key(id));
-}
-
-function inRows(ids: string[]): (id: string) => XYPosition {
-  const across = Math.ceil(Math.sqrt(ids.length));
-  const order = new Map(ids.map((id, index) => [id, index]));
-  return (id) => ({ x: (order.get(id) ?? 0) % across, y: 0 });
+/** Nodes with no wires fill a square. */
+function inStacks(heights: Map<string, number>): Column[] {
+  const most = Math.max(SHORTEST_STACK, Math.ceil(Math.sqrt(heights.size)));
+  const stacks = groupBy(heights, (_, index) => Math.floor(index / most));
+  return [...stacks.values()].map((stack) => {
+    let floor = 0;
+    return new Map(stack.map(([id, height]) => [id, (floor += height + GAP.y) - height - GAP.y]));
+  });
 }
 
 /** Each node that is not somebody's tool, with its tools in a row below it. */
 function gather(sizes: Map<string, Size>, links: Connector[], wired: Set<string>) {
   const calls = links.filter(({ kind, to }) => kind === "tool" && !wired.has(to));
   const called = new Set(calls.map(({ to }) => to));
+  const callsBy = groupBy(calls, ({ from }) => from);
   const seen = new Set<string>();
 
   function cluster(id: string): Cluster {
     seen.add(id);
     const own = sizes.get(id) ?? CARD;
-    const tools = calls.flatMap(({ from, to }) =>
-      from === id && !seen.has(to) ? cluster(to) : [],
-    );
+    const tools = (callsBy.get(id) ?? []).flatMap(({ to }) => (seen.has(to) ? [] : cluster(to)));
     const row = tools.reduce((sum, tool) => sum + tool.width + GAP.y, -GAP.y);
     const width = Math.max(own.width, row);
     const offsets: Cluster["offsets"] = [[id, { x: (width - own.width) / 2, y: 0 }]];

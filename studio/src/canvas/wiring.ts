@@ -2,14 +2,13 @@
 
 import type { Connection, Edge, FinalConnectionState, OnConnectStartParams } from "@xyflow/react";
 import { create } from "zustand";
-import { call } from "../api/client";
 import type { Fits, Handle, Operation, Target } from "../api/generated";
-import { edit } from "../flow/edits";
+import { edit, findFits } from "../flow/edits";
 import { TOOL_HANDLE } from "../flow/items";
-import { allSaved, useFlow } from "../flow/store";
 import { explain } from "../ui/format";
 import { complain } from "../ui/Toast";
 import { offerNodes } from "./adding";
+import { toScreen } from "./camera";
 import { pinned } from "./placing";
 
 let drag: { handle: Handle; fits: Promise<Fits> } | undefined;
@@ -21,8 +20,7 @@ export function beginWire(_: unknown, { nodeId, handleId, handleType }: OnConnec
     handleId === TOOL_HANDLE
       ? { node, side: "tools" }
       : { node, side: handleType === "source" ? "out" : "in", port: handleId ?? "" };
-  const flow = useFlow.getState().path ?? "";
-  const fits = allSaved().then(() => call("findFits", { flow, handle }));
+  const fits = findFits(handle);
   drag = { handle, fits };
   useFits.setState(null, true);
   fits.then((found) => drag?.fits === fits && useFits.setState(found, true), complain);
@@ -52,7 +50,10 @@ export function nodeAt(x: number, y: number): string | undefined {
   return nodes[0]?.getAttribute("data-id") ?? undefined;
 }
 
-export async function endWire(event: MouseEvent | TouchEvent, { toHandle }: FinalConnectionState) {
+export async function endWire(
+  event: MouseEvent | TouchEvent,
+  { from, toHandle }: FinalConnectionState,
+) {
   const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
   if (!drag || !pointer) return;
   const { handle } = drag;
@@ -60,7 +61,9 @@ export async function endWire(event: MouseEvent | TouchEvent, { toHandle }: Fina
   const node = toHandle?.nodeId ?? nodeAt(at.x, at.y);
   const fits = await drag.fits.catch(() => null);
   if (!fits || node === handle.node) return;
-  if (!node) return offerNodes({ at, join: { handle, types: fits.types } });
+  if (!node) {
+    return offerNodes({ at, join: { handle, types: fits.types, from: from && toScreen(from) } });
+  }
   const target = targetIn(fits, node, toHandle?.id);
   if (!target) return complain("That node has no port for this wire.");
   if (target.problem) return complain(explain(target.problem));

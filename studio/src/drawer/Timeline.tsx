@@ -7,6 +7,7 @@ import { useRun } from "../run/store";
 import type { Usage } from "../api/generated";
 import { Button } from "../ui/Button";
 import { count, dollars, timing } from "../ui/format";
+import { groupBy } from "../ui/groupBy";
 import { NodeIcon } from "../ui/NodeIcon";
 
 const PAGE = 200;
@@ -26,14 +27,7 @@ interface Span {
 
 /** Each activation, followed by its own steps and the activations that it started, by time. */
 function spansOf(activations: Activation[]): Span[] {
-  const children = new Map<string | null, Activation[]>();
-  for (const each of activations) {
-    const parent = each.start.parent ?? null;
-    children
-      .set(parent, children.get(parent) ?? [])
-      .get(parent)
-      ?.push(each);
-  }
+  const children = groupBy(activations, ({ start }) => start.parent ?? null);
   const tree = ({ path, start, end, steps, lineage }: Activation): Span[] => {
     const depth = lineage.length - 1;
     const own: Span = {

@@ -30,5 +30,11 @@ export async function loadCatalogue() {
   useCatalogue.setState({ ...catalogue, entries });
 }
 
+/** What a search looks at: the title first, then the name in files and the help. */
+export const searchedIn = ({ title, type, summary }: NodeType): [string, string] => [
+  title,
+  `${type} ${summary}`,
+];
+
 export const kindOf = (type: string) =>
   useCatalogue.getState().types.find((kind) => kind.type === type);

@@ -1,10 +1,10 @@
 /** Changes to the open flow. The server makes them, and answers with the flow as it then is. */
 
 import { call } from "../api/client";
-import type { Edited, Operation } from "../api/generated";
+import type { Edited, Handle, Operation } from "../api/generated";
 import { complain } from "../ui/Toast";
 import { flushDrafts, type Gesture } from "./drafts";
-import { enqueue, TAB, useFlow } from "./store";
+import { allSaved, enqueue, TAB, useFlow } from "./store";
 
 interface Address {
   flow: string;
@@ -49,6 +49,12 @@ export const saveText = (text: string, gesture: Gesture) =>
 
 export const giveTool = (agent: string, tool: string) => edit({ op: "give_tool", agent, tool });
 export const takeTool = (agent: string, tool: string) => edit({ op: "take_tool", agent, tool });
+
+/** What a wire from this handle could be joined to. */
+export function findFits(handle: Handle) {
+  const flow = useFlow.getState().path ?? "";
+  return allSaved().then(() => call("findFits", { flow, handle }));
+}
 
 export const travel = (way: "undo" | "redo") =>
   change(({ flow, tab, change }) => call(way, { flow, tab, change })).catch(complain);

@@ -19,7 +19,8 @@ function show(view: FlowView) {
 
 export const createFlow = async (params: CreateParams) => show(await call("createFlow", params));
 
-export async function renameFlow(flow: string, to: string) {
+/** Without `to`, the file is named after the flow. */
+export async function renameFlow(flow: string, to?: string) {
   flushDrafts();
   await allSaved();
   show(await call("renameFlow", { flow, to }));

@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { Badges } from "../canvas/Badges";
 import { PromptEditor } from "../editor/PromptEditor";
 import { useDraft } from "../flow/drafts";
@@ -8,12 +8,15 @@ import { useFlow } from "../flow/store";
 import { ModelField } from "../models/ModelField";
 import { asText, titled } from "../ui/format";
 import { Switch } from "../ui/Switch";
+import { Tabs } from "../ui/Tabs";
 import { Tip } from "../ui/Tip";
 import { codecFor } from "./codecs";
-
 import { Members } from "./Members";
 import { Objection } from "./Objection";
 import { entrySchema, type Schema } from "./schema";
+import { Shape } from "./Shape";
+import { toFields } from "./shapes";
+import { Slots } from "./Slots";
 import { Entries, Group } from "./Structures";
 
 export interface FieldProps {
@@ -48,6 +51,7 @@ export function Field(props: FieldProps) {
     return row(<ModelField id={id} {...props} onChange={set} />);
   }
   if (editor === "flow") return row(<FlowChoice id={id} value={value} onChange={set} />);
+  if (editor === "schema") return <SchemaField id={id} {...props} />;
   if (schema.type === "boolean") {
     return row(
       <Switch id={id} checked={!!(value ?? schema.default)} onCheckedChange={set} />,
@@ -73,28 +77,57 @@ export function Field(props: FieldProps) {
   return <TypedField id={id} {...props} />;
 }
 
-function Row(props: FieldProps & { id: string; inline: boolean; children: ReactNode }) {
+interface ControlProps extends FieldProps {
+  id: string;
+  /** Shown across from the label. */
+  aside?: ReactNode;
+}
+
+function Row(props: ControlProps & { inline?: boolean; children: ReactNode }) {
   const label = (
     <label className="field-name" htmlFor={props.id}>
       {labelFor(props.name)}
     </label>
   );
   const help = props.schema.description;
+  const heading = help ? (
+    <Tip side="left" text={help}>
+      {label}
+    </Tip>
+  ) : (
+    label
+  );
   return (
     <div className={props.inline ? "field inline" : "field"}>
-      {help ? (
-        <Tip side="left" text={help}>
-          {label}
-        </Tip>
+      {props.aside ? (
+        <div className="row across">
+          {heading}
+          {props.aside}
+        </div>
       ) : (
-        label
+        heading
       )}
       {props.children}
     </div>
   );
 }
 
-function TypedField(props: FieldProps & { id: string }) {
+const FORMS = ["Fields", "JSON"] as const;
+
+/** A schema that is more than a list of fields is edited as JSON. */
+function SchemaField(props: ControlProps) {
+  const fields = toFields(props.value as Schema | undefined);
+  const [form, setForm] = useState<(typeof FORMS)[number]>(fields ? "Fields" : "JSON");
+  const tabs = fields && <Tabs names={FORMS} value={form} onChange={setForm} />;
+  if (!fields || form === "JSON") return <TypedField {...props} aside={tabs || <span />} />;
+  return (
+    <Row {...props} aside={tabs}>
+      <Shape {...props} fields={fields} />
+    </Row>
+  );
+}
+
+function TypedField(props: ControlProps) {
   const { id, item, name, schema, value } = props;
   const { control, show, read } = codecFor(schema);
   const owner = item?.id ?? null;
@@ -133,6 +166,9 @@ function TypedField(props: FieldProps & { id: string }) {
         )}
       </Row>
       {control === "line" && name !== "name" && <p className="faint help">{schema.description}</p>}
+      {item && schema["x-editor"] === "template" && (
+        <Slots item={item} field={id} onChange={draft.input.onChange} />
+      )}
       <Objection draft={draft} />
     </>
   );

@@ -3,20 +3,24 @@ import type { ReactNode } from "react";
 import { select, useBoard, useSelectedItem } from "../canvas/board";
 import { useCatalogue } from "../flow/catalogue";
 import { edit, setting } from "../flow/edits";
+import { renameFlow } from "../flow/files";
 import type { Item } from "../flow/items";
 import { useFlow } from "../flow/store";
 import { Values } from "../chat/ToolCard";
 import { useRunFrom } from "../run/fork";
 import { button } from "../shell/commands";
-import { IconButton } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Labelled } from "../ui/Form";
 import { plural } from "../ui/format";
 import { Tile } from "../ui/NodeIcon";
 import { Notice } from "../ui/Notice";
+import { Tip } from "../ui/Tip";
+import { complain } from "../ui/Toast";
 import { Character } from "./Character";
 import { Field } from "./Field";
 import "./inspector.css";
+import { FlowRun, NodeRun } from "./LastRun";
 import { fieldsOf, type Schema, withoutNull } from "./schema";
 
 export function Inspector() {
@@ -67,6 +71,8 @@ function SelectionPanel() {
   );
 }
 
+const UNTITLED = /^untitled(-\d+)?\.yaml$/;
+
 function FlowPanel() {
   const schema = useCatalogue((catalogue) => catalogue.flow_settings);
   const view = useFlow((flow) => flow.view);
@@ -75,18 +81,24 @@ function FlowPanel() {
       <header className="row bar">
         <Tile of={{ icon: "workflow", group: "" }} />
         <h2>Flow</h2>
-        <span className="clip faint">{view?.flow}</span>
+        <span className="grow clip faint">{view?.flow}</span>
+        {view && UNTITLED.test(view.flow) && view.name !== "Untitled" && (
+          <Tip text="Name the file after the flow">
+            <Button onClick={() => renameFlow(view.flow).catch(complain)}>Rename</Button>
+          </Tip>
+        )}
       </header>
       <div className="scroll">
         <Fields schema={schema} values={view?.settings ?? {}} />
         <Empty icon={MousePointerClick}>Select a node to see its settings.</Empty>
       </div>
+      <FlowRun />
     </>
   );
 }
 
 function NodePanel({ item }: { item: Item }) {
-  const { kind, settings, errors, warnings } = item;
+  const { kind, settings } = item;
   const known = fieldsOf(kind?.settings).map(([name]) => name);
   const runFrom = useRunFrom(item.id);
   const strays = Object.keys(settings).filter((name) => !known.includes(name));
@@ -100,15 +112,6 @@ function NodePanel({ item }: { item: Item }) {
       <div className="scroll">
         <section>
           {kind && <p className="faint">{kind.summary}</p>}
-          {[...errors, ...warnings].map(({ message, remedy }, index) => (
-            <Notice
-              key={index}
-              status={index < errors.length ? "failed" : "warning"}
-              remedy={remedy}
-            >
-              {message}
-            </Notice>
-          ))}
           {strays.map((name) => (
             <div key={name} className="row">
               <div className="grow">
@@ -127,7 +130,23 @@ function NodePanel({ item }: { item: Item }) {
         </section>
         <Fields item={item} schema={kind?.settings ?? {}} values={settings} />
       </div>
+      <Problems item={item} />
+      <NodeRun id={item.id} />
     </>
+  );
+}
+
+/** They stand below the fields, which would otherwise jump as each one comes and goes. */
+function Problems({ item: { errors, warnings } }: { item: Item }) {
+  if (!errors.length && !warnings.length) return null;
+  return (
+    <div className="stack node-problems">
+      {[...errors, ...warnings].map(({ message, remedy }, index) => (
+        <Notice key={index} status={index < errors.length ? "failed" : "warning"} remedy={remedy}>
+          {message}
+        </Notice>
+      ))}
+    </div>
   );
 }
 

@@ -1,37 +1,25 @@
 /** Settings that hold objects. Each is typed into piece by piece, and saved as a whole. */
 
-import { Plus, X } from "lucide-react";
-import { useDraft } from "../flow/drafts";
-import { saveTyped, setting } from "../flow/edits";
+import { Minus, Plus, X } from "lucide-react";
 import { Button, IconButton } from "../ui/Button";
 import { asText, titled, words } from "../ui/format";
 import { codecFor } from "./codecs";
 import type { FieldProps } from "./Field";
 import { Objection } from "./Objection";
 import { entrySchema, fieldsOf, type Schema, withoutNull } from "./schema";
+import { useStructure } from "./useStructure";
 
 type Values = Record<string, unknown> | null;
 type Entry = [name: string, values: Values];
 
-function useStructure<Shape>(props: FieldProps, shape: Shape, toValue: (typed: Shape) => unknown) {
-  const owner = props.item?.id ?? null;
-  const draft = useDraft({
-    owner,
-    field: props.name,
-    saved: JSON.stringify(shape),
-    save: async (text, gesture) =>
-      saveTyped(setting(owner, props.name, toValue(JSON.parse(text))), gesture),
-  });
-  const change = (next: Shape) => draft.input.onChange(JSON.stringify(next));
-  return [JSON.parse(draft.input.value) as Shape, change, draft] as const;
-}
-
 const read = (schema: Schema | undefined, values: Values) =>
   Object.fromEntries(
-    Object.entries(values ?? {}).map(([key, typed]) => {
-      const codec = codecFor(withoutNull(schema?.properties?.[key] ?? {}));
-      return [key, typeof typed === "string" ? codec.read(typed) : typed];
-    }),
+    Object.entries(values ?? {})
+      .filter(([, typed]) => typed !== "")
+      .map(([key, typed]) => {
+        const codec = codecFor(withoutNull(schema?.properties?.[key] ?? {}));
+        return [key, typeof typed === "string" ? codec.read(typed) : typed];
+      }),
   );
 
 function Parts(props: { schema?: Schema; values: Values; onChange: (values: Values) => void }) {
@@ -51,6 +39,61 @@ function Parts(props: { schema?: Schema; values: Values; onChange: (values: Valu
       </label>
     );
   });
+}
+
+/** Of an entry's optional parts, those in use: each a choice of part, beside its value. */
+function ChosenParts(props: {
+  schema?: Schema;
+  values: Values;
+  onChange: (values: Values) => void;
+}) {
+  const parts = fieldsOf(props.schema);
+  const given = Object.entries(props.values ?? {});
+  const rows: [string, unknown][] = given.length ? given : [[parts[0]?.[0] ?? "", ""]];
+  const spare = parts.findLast(([name]) => !rows.some(([used]) => used === name))?.[0];
+  const set = (next: typeof rows) => props.onChange(Object.fromEntries(next));
+  return rows.map(([name, value], index) => (
+    <div key={index} className="row part" title={props.schema?.properties?.[name]?.description}>
+      <select
+        className="input"
+        aria-label={`Part ${index + 1}`}
+        value={name}
+        onChange={({ target }) => set(rows.with(index, [target.value, value]))}
+      >
+        {[...new Set([...parts.map(([part]) => part), name])].map((part) => (
+          <option
+            key={part}
+            value={part}
+            disabled={part !== name && given.some(([used]) => used === part)}
+          >
+            {titled(part)}
+          </option>
+        ))}
+      </select>
+      <input
+        className="input"
+        aria-label={titled(name)}
+        value={asText(value ?? "")}
+        onChange={({ target }) => set(rows.with(index, [name, target.value]))}
+      />
+      {index > 0 ? (
+        <IconButton
+          small
+          label={`Remove ${words(name)}`}
+          icon={Minus}
+          onClick={() => set(rows.toSpliced(index, 1))}
+        />
+      ) : (
+        <IconButton
+          small
+          label="Add a part"
+          icon={Plus}
+          disabled={!spare}
+          onClick={() => set([...rows, [spare ?? "", ""]])}
+        />
+      )}
+    </div>
+  ));
 }
 
 /** One optional object, such as an agent's character. */
@@ -100,7 +143,10 @@ export function Entries(props: FieldProps) {
             <input
               className="input"
               aria-label={`Name of ${noun} ${index + 1}`}
+              autoFocus={index >= saved.length}
+              spellCheck={false}
               value={name}
+              onFocus={({ target }) => index >= saved.length && target.select()}
               onChange={({ target }) => change(entries.with(index, [target.value, values]))}
             />
             <IconButton
@@ -110,7 +156,7 @@ export function Entries(props: FieldProps) {
               onClick={() => change(entries.toSpliced(index, 1))}
             />
           </div>
-          <Parts
+          <ChosenParts
             schema={schema}
             values={values}
             onChange={(next) => change(entries.with(index, [name, next]))}

@@ -9,6 +9,12 @@ interface Codec {
   read: (text: string) => unknown;
 }
 
+const CONTROLS: Record<string, Codec["control"]> = {
+  markdown: "markdown",
+  multiline: "multiline",
+  template: "multiline",
+};
+
 function number(text: string): number {
   if (!Number.isFinite(Number(text))) throw new Error("This is not a number.");
   return Number(text);
@@ -23,10 +29,13 @@ function json(text: string, orText: boolean): unknown {
   }
 }
 
+export const commaSeparated = (text: string) =>
+  text.split(",").flatMap((part) => part.trim() || []);
+
 export function codecFor(schema: Schema): Codec {
   const { type, items, "x-editor": editor } = schema;
   if (type === "string") {
-    const control = editor === "markdown" || editor === "multiline" ? editor : "line";
+    const control = CONTROLS[editor ?? ""] ?? "line";
     return { control, show: asText, read: (text) => text };
   }
   if (type === "integer" || type === "number") {
@@ -36,7 +45,7 @@ export function codecFor(schema: Schema): Codec {
     return {
       control: "line",
       show: (value) => (Array.isArray(value) ? value.join(", ") : asText(value)),
-      read: (text) => text.split(",").flatMap((part) => part.trim() || []),
+      read: commaSeparated,
     };
   }
   return { control: "code", show: asText, read: (text) => json(text, !type) };

@@ -1,4 +1,4 @@
-import type { RunSummary } from "../api/generated";
+import type { RunRow } from "../api/generated";
 import { Button } from "../ui/Button";
 import { dotted, spent, when } from "../ui/format";
 import { stopRunById } from "./actions";
@@ -7,7 +7,7 @@ import { StatusIcon } from "./StatusIcon";
 import { showRun } from "./store";
 
 /** A character's background run. A click shows it on the canvas. */
-export function Spark({ spark }: { spark: RunSummary }) {
+export function Spark({ spark }: { spark: RunRow }) {
   return (
     <li className="row spark">
       <button className="item grow" title={spark.message} onClick={() => showRun(spark.run)}>

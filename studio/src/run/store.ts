@@ -1,7 +1,7 @@
 /** The run that the canvas shows. */
 
 import { create } from "zustand";
-import type { Problem, RunEvents, RunSummary } from "../api/generated";
+import type { Problem, RunEvents, RunRow } from "../api/generated";
 import { note } from "../drawer/console";
 import { useFlow } from "../flow/store";
 import { outcomeText } from "./outcome";
@@ -19,7 +19,7 @@ interface Shown {
 
 export const NOTHING_SHOWN: Shown = { run: NO_RUN, watch: null, starting: null, refusals: [] };
 
-export const useRun = create<Shown & { history: RunSummary[] }>(() => ({
+export const useRun = create<Shown & { history: RunRow[] }>(() => ({
   ...NOTHING_SHOWN,
   history: [],
 }));
@@ -33,7 +33,7 @@ useFlow.subscribe((now, before) => {
 
 export const isUnderWay = (status: string | null) => status === "running" || status === "waiting";
 
-export const isSpark = ({ name }: RunSummary) => name.endsWith("(spark)");
+export const isSpark = (run: RunRow) => run.sparked_by !== null;
 
 export function showRun(id: string, status: RunState["status"] = null) {
   const run = { ...NO_RUN, id, status };
@@ -53,7 +53,7 @@ export function receive({ run: id, events, cursor, status }: RunEvents) {
 }
 
 /** A run that is under way is shown, whoever started it, unless another one is. Sparks are not. */
-export function hearOfRuns(history: RunSummary[]) {
+export function hearOfRuns(history: RunRow[]) {
   const shown = useRun.getState();
   useRun.setState({ history });
   const [latest, before] = [history, shown.history].map((runs) => runs.find((r) => !isSpark(r)));

@@ -1,8 +1,14 @@
 import { ShieldCheck } from "lucide-react";
+import { call } from "../api/client";
 import { change, useQuery } from "../api/useQuery";
 import { Empty } from "../ui/Empty";
 import { dotted, when } from "../ui/format";
 import { Line, Page } from "./parts";
+
+async function testing(id: string) {
+  await call("testGrant", { id });
+  return "It holds for the flow as it is now, so the tool will not ask.";
+}
 
 export function PermissionsPage() {
   const grants = useQuery("listGrants");
@@ -29,6 +35,7 @@ export function PermissionsPage() {
               only && `only the ${only.kind} ${only.value}`,
               when(granted),
             )}
+            test={() => testing(id)}
             remove={() => change("revokeGrant", { id })}
           />
         ))}

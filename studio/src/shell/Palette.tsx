@@ -2,7 +2,7 @@ import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { addClicked } from "../canvas/adding";
 import { showLanding } from "../canvas/landing";
-import { type Entry, useCatalogue } from "../flow/catalogue";
+import { type Entry, searchedIn, useCatalogue } from "../flow/catalogue";
 import { useFlow } from "../flow/store";
 import { matching } from "../ui/Chooser";
 import { Tile } from "../ui/NodeIcon";
@@ -15,7 +15,7 @@ export function Palette() {
   const [search, setSearch] = useState("");
   const entries = useCatalogue((catalogue) => catalogue.entries);
   const usable = useFlow(({ view }) => !!view?.readable);
-  const found = matching(entries, search, (each) => [each.title, `${each.type} ${each.summary}`]);
+  const found = matching(entries, search, searchedIn);
   const groups = [...new Set(found.map(({ group }) => group))];
 
   function onKeyDown({ key }: KeyboardEvent) {

@@ -16,7 +16,7 @@ export const Thumbnail = memo(function Thumbnail({ view }: { view: FlowView }) {
   const placed = arrange(
     items,
     links,
-    new Map([...items.keys()].map((id) => [id, TILE])),
+    () => TILE,
     () => null,
   );
   for (const { item, x, y, width, height } of placed) {

@@ -6,6 +6,7 @@ import { actualSize, fit, screenBounds, zoomIn, zoomOut } from "../canvas/camera
 import { GRID } from "../canvas/geometry";
 import { nudge, tidyUp } from "../canvas/placing";
 import * as selection from "../canvas/selection";
+import { focusMainField } from "../inspector/Inspector";
 import { travel } from "../flow/edits";
 import { useFlow } from "../flow/store";
 import { toggleRun } from "../run/actions";
@@ -22,7 +23,7 @@ interface Command {
 
 function offerInTheMiddle() {
   const { left, top, width, height } = screenBounds();
-  offerNodes({ at: { x: left + width / 2 - 160, y: top + height / 4 } });
+  offerNodes({ at: { x: left + width / 2 - 160, y: top + height / 4 }, unplaced: true });
 }
 
 const toggleDrawer = () => openDrawer(usePanels.getState().drawer ? null : "Chat");
@@ -30,6 +31,7 @@ const toggleDrawer = () => openDrawer(usePanels.getState().drawer ? null : "Chat
 export const COMMANDS = {
   run: { label: "Run or stop", keys: ["Mod+Enter"], act: toggleRun, anywhere: true },
   add: { label: "Add a node", keys: ["/", "Mod+K"], act: offerInTheMiddle },
+  edit: { label: "Edit the selected node", keys: ["E"], act: focusMainField },
   undo: { label: "Undo", keys: ["Mod+Z"], act: () => travel("undo") },
   redo: { label: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], act: () => travel("redo") },
   copy: { label: "Copy as YAML", keys: ["Mod+C"], act: selection.copySelected },

@@ -13,6 +13,8 @@ interface Panels {
   minimap: boolean | null;
   /** Whether the flow list, the palette and the Inspector are shown. */
   sides: boolean;
+  /** Whether the Inspector shows what the selection did in the run. */
+  lastRun: boolean;
   drawer: DrawerTab | null;
   drawerHeight: number;
   dialog: "settings" | "shortcuts" | null;
@@ -24,13 +26,19 @@ export const usePanels = create<Panels>()(
       theme: "system",
       minimap: null,
       sides: true,
+      lastRun: true,
       drawer: null,
       drawerHeight: 320,
       dialog: null,
     }),
     {
       name: "plait.panels",
-      partialize: ({ theme, minimap, drawerHeight }) => ({ theme, minimap, drawerHeight }),
+      partialize: ({ theme, minimap, lastRun, drawerHeight }) => ({
+        theme,
+        minimap,
+        lastRun,
+        drawerHeight,
+      }),
     },
   ),
 );
@@ -38,6 +46,7 @@ export const usePanels = create<Panels>()(
 export const openDrawer = (drawer: DrawerTab | null) => usePanels.setState({ drawer });
 export const openDialog = (dialog: Panels["dialog"]) => usePanels.setState({ dialog });
 export const toggleSides = () => usePanels.setState(({ sides }) => ({ sides: !sides }));
+export const toggleLastRun = () => usePanels.setState(({ lastRun }) => ({ lastRun: !lastRun }));
 
 const LARGE_FLOW = 16;
 

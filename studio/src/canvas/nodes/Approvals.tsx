@@ -59,6 +59,7 @@ export function Question({ approval, more, inline }: QuestionProps) {
       ref={inline ? undefined : card}
       className={clsx("approval stack", !inline && "floating nodrag nopan nowheel nokey")}
       aria-label="Approval"
+      onClick={(event) => event.stopPropagation()} // Answering does not select the node.
     >
       <header className="row" data-status="waiting">
         <ShieldQuestion className="toned" />

@@ -4,15 +4,21 @@ import { memo } from "react";
 import type { Item } from "../../flow/items";
 import { fieldsOf } from "../../inspector/schema";
 import { useRun } from "../../run/store";
-import { asText, dollars } from "../../ui/format";
+import { dollars } from "../../ui/format";
 import { Badges } from "../Badges";
 import type { BoardNode } from "../board";
+import { useIsDistant } from "../camera";
 import { Frame } from "./Frame";
+import { useRemeasure } from "./Ports";
+import { Sketch } from "./Sketch";
 
-const PROSE_EDITORS = ["markdown", "multiline", "flow", "json"];
+const PROSE_EDITORS = ["markdown", "multiline", "template", "flow", "json"];
 
 export const Card = memo(
   function Card({ data: { item } }: NodeProps<BoardNode>) {
+    const distant = useIsDistant();
+    useRemeasure(item.id, `${distant}`);
+    if (distant) return <Sketch item={item} />;
     const gist = gistOf(item);
     return (
       <Frame item={item}>
@@ -29,13 +35,18 @@ export const Card = memo(
   (before, after) => before.data === after.data,
 );
 
+const inBrief = (value: unknown) =>
+  typeof value === "string" ? value.trim().replace(/\n\s*\n/g, "\n") : JSON.stringify(value);
+
 /** The node's main text, such as its prompt, or else what its type does. */
 function gistOf({ kind, type, settings }: Item): { text: string; own: boolean } {
   if (!kind) return { text: `type: ${type}`, own: false };
   const main = fieldsOf(kind.settings).find(
     ([name, field]) => PROSE_EDITORS.includes(field["x-editor"] ?? "") && settings[name],
   );
-  return main ? { text: asText(settings[main[0]]), own: true } : { text: kind.summary, own: false };
+  return main
+    ? { text: inBrief(settings[main[0]]), own: true }
+    : { text: kind.summary, own: false };
 }
 
 function ModelLine({ item }: { item: Item }) {

@@ -14,6 +14,8 @@ import { Approvals } from "./Approvals";
 import { Pill } from "./Pill";
 import { hasMorePorts, MainHandles, PortRows } from "./Ports";
 
+const MOST_ERRORS = 3;
+
 interface Props {
   item: Item;
   /** Shown after the label. */
@@ -22,15 +24,19 @@ interface Props {
   children?: ReactNode;
 }
 
+export function useErrors(item: Item) {
+  const refusals = useRefusals(item.id);
+  // An empty box already asks to be filled, so it is only marked once a run is refused.
+  return item.errors.length && item.members?.length !== 0 ? item.errors : refusals;
+}
+
 /** What every node has: a heading, ports, problems and the marks of a run. */
 export function Frame({ item, note, actions, children }: Props) {
   const [allPorts, setAllPorts] = useState(false);
   const status = useNodeStatus(item.id);
-  const refusals = useRefusals(item.id);
+  const errors = useErrors(item);
   const landing = useBoard((board) => board.landing?.node === item.id);
   const name = useDraftText(item.id, "name");
-  // An empty box already asks to be filled, so it is only marked once a run is refused.
-  const errors = item.errors.length && item.members?.length !== 0 ? item.errors : refusals;
   return (
     <div
       className={clsx("node", item.shape, { landing, unknown: !item.kind })}
@@ -61,11 +67,14 @@ export function Frame({ item, note, actions, children }: Props) {
       {children}
       <div className="node-foot">
         <PortRows item={item} all={allPorts} />
-        {errors.map(({ message, remedy }) => (
+        {errors.slice(0, MOST_ERRORS).map(({ message, remedy }) => (
           <Notice key={message} status="failed" remedy={remedy}>
             {message}
           </Notice>
         ))}
+        {errors.length > MOST_ERRORS && (
+          <Notice status="failed">And {errors.length - MOST_ERRORS} more.</Notice>
+        )}
       </div>
       <MainHandles item={item} />
       {status === "waiting" && <Approvals id={item.id} />}

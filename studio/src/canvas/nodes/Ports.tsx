@@ -4,19 +4,45 @@ import { useEffect, useRef } from "react";
 import { type Item, TOOL_HANDLE } from "../../flow/items";
 
 const otherInputs = (item: Item) => item.inputs.slice(1);
-const otherOutputs = (item: Item) => item.outputs.filter(({ name }) => name !== item.default_port);
+const otherOutputs = (item: Item) => item.outputs.filter((name) => name !== item.default_port);
+
+const helpFor = ({ kind }: Item, type: "source" | "target", port: string) =>
+  kind?.[type === "source" ? "outputs" : "inputs"].find(({ name }) => name === port)?.description;
 
 export const hasMorePorts = (item: Item) =>
   otherInputs(item).length + otherOutputs(item).length > 0;
 
 /** The ports that a wire uses when it names none, and the ends of tool edges. */
 export function MainHandles({ item }: { item: Item }) {
-  const input = item.inputs[0]?.name;
+  const input = item.inputs[0];
   const defaultPort = item.default_port;
   return (
     <>
       {input && <Port item={item} type="target" name={input} main />}
       {defaultPort && <Port item={item} type="source" name={defaultPort} main />}
+      <ToolHandles item={item} />
+    </>
+  );
+}
+
+/** For a node too far away to show its ports: just the ends of its wires. */
+export function WiredHandles({ item }: { item: Item }) {
+  const { wiredIn, wiredOut, called, tool_edges } = item;
+  useRemeasure(item.id, [wiredIn, wiredOut, called, tool_edges.length].join());
+  const ends = (type: "source" | "target", names: string[]) =>
+    [...new Set(names)].map((name) => <Port key={name} item={item} type={type} name={name} main />);
+  return (
+    <>
+      {ends("target", wiredIn)}
+      {ends("source", wiredOut)}
+      {(called || tool_edges.length > 0) && <ToolHandles item={item} />}
+    </>
+  );
+}
+
+function ToolHandles({ item }: { item: Item }) {
+  return (
+    <>
       {item.takes_tools && (
         <Handle
           id={TOOL_HANDLE}
@@ -41,19 +67,19 @@ export function MainHandles({ item }: { item: Item }) {
 
 /** The other ports: those in use, a node's ways out if it has no usual one, or all. */
 export function PortRows({ item, all }: { item: Item; all: boolean }) {
-  const inputs = otherInputs(item).filter(({ name }) => all || item.wiredIn.includes(name));
+  const inputs = otherInputs(item).filter((name) => all || item.wiredIn.includes(name));
   const outputs = otherOutputs(item).filter(
-    ({ name }) => all || item.wiredOut.includes(name) || (!item.default_port && name !== "error"),
+    (name) => all || item.wiredOut.includes(name) || (!item.default_port && name !== "error"),
   );
-  const names = [...inputs, ...outputs].map(({ name }) => name);
+  const names = [...inputs, ...outputs];
   useRemeasure(item.id, [...names, item.default_port, item.called].join());
   if (!names.length) return null;
   return (
     <div className="ports">
       {(["target", "source"] as const).map((type) => (
         <ul key={type} className={type}>
-          {(type === "target" ? inputs : outputs).map(({ name, description }) => (
-            <li key={name} title={description}>
+          {(type === "target" ? inputs : outputs).map((name) => (
+            <li key={name} title={helpFor(item, type, name)}>
               <span className="clip">{name}</span>
               <Port item={item} type={type} name={name} />
             </li>
@@ -78,7 +104,7 @@ function Port(props: { item: Item; type: "source" | "target"; name: string; main
 }
 
 /** The canvas finds a node's handles when its size changes, which new handles need not cause. */
-function useRemeasure(id: string, handles: string) {
+export function useRemeasure(id: string, handles: string) {
   const remeasure = useUpdateNodeInternals();
   const known = useRef(handles);
   useEffect(() => {

@@ -94,8 +94,14 @@ def test_a_long_feed_is_cut_for_a_model_and_whole_for_a_step(read, told):
     assert read(feed).text.endswith("A **big** day")
 
 
-def test_a_page_that_grows_past_the_limit_fails_a_step(read):
-    assert "over the 10,000,000" in read("<table>" + "<tr><td colspan=1000>a" * 6000).error
+def test_a_page_that_grows_past_the_limit_fails_a_step(read, monkeypatch):
+    monkeypatch.setattr("plait.tools.web_page.converter.MAX_STEP_CHARACTERS", 10_000)
+    assert "over 10,000 characters" in read("<table>" + "<tr><td colspan=1000>a" * 6).error
+
+
+def test_groups_of_rows_are_one_table(read):
+    page = "<table><tbody><tr><th>Tea</tbody>" + "<tbody><tr><td>Green<tr><td>Black</tbody>" * 2
+    assert read(page).text == "| Tea |\n| --- |" + "\n| Green |\n| Black |" * 2
 
 
 def test_a_page_that_cannot_be_read_says_why(read):

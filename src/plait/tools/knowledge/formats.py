@@ -12,6 +12,7 @@ from plait.support.errors import PlaitError, describe, shorten
 from plait.tools.knowledge.documents import KINDS, MAX_BYTES, MAX_TEXT, Kind
 from plait.tools.knowledge.passages import Passage, Reading, by_heading, by_line, cut
 from plait.tools.project.paths import Project
+from plait.tools.web_page.converter import Converter
 from plait.tools.web_page.markdown import page_as_markdown
 
 _MAX_WORD_MARKUP = 50_000_000
@@ -46,7 +47,7 @@ def _with_plain_spacing(text: str) -> str:
 
 
 def _markup(html: bytes, charset: str | None = None) -> Reading:
-    markdown = _with_plain_spacing(page_as_markdown(html, charset, "", whole=True))
+    markdown = _with_plain_spacing(page_as_markdown(html, charset, "", Converter(whole=True)))
     if len(markdown) > MAX_TEXT:
         raise PlaitError(_TOO_LONG)
     passages = [Passage(each.text, heading=each.heading) for each in by_heading(markdown)]

@@ -1,6 +1,7 @@
 """Reads a page or a feed."""
 
 import asyncio
+from threading import Event
 
 from plait.engine import Context, ToolOutput
 from plait.support.errors import PlaitError
@@ -27,17 +28,22 @@ class WebPage(NetworkTool):
         response = await self.fetch(ctx, Request(web_address(url), headers={"Accept": _ACCEPT}))
         if response.status >= 400:
             raise PlaitError(f"{response.url} answered {response.status_line}.")
+        abandoned = Event()
         try:
             async with asyncio.timeout(self.timeout):
-                return await in_thread(_readable, response, is_step(self, ctx))
+                return await in_thread(_readable, response, is_step(self, ctx), abandoned)
         except TimeoutError:
             raise PlaitError(f"The page took over {self.timeout:g} seconds to convert.") from None
+        finally:
+            abandoned.set()
 
 
-def _readable(response: Response, whole: bool) -> ToolOutput:
+def _readable(response: Response, whole: bool, abandoned: Event) -> ToolOutput:
+    from plait.tools.web_page.converter import Converter
     from plait.tools.web_page.markdown import feed_as_markdown, page_as_markdown
 
-    source = response.body, response.charset, str(response.url), whole
+    converter = Converter(whole=whole, abandoned=abandoned)
+    source = response.body, response.charset, str(response.url), converter
     start = response.body[:1000].lower()
     is_page = "html" in response.media_type
     # Feeds are often served as something else.

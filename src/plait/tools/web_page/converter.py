@@ -1,6 +1,7 @@
 """markdownify, kept to as much of a page as a result can hold."""
 
 import re
+from threading import Event
 from typing import Any
 
 from bs4.element import PageElement, Tag
@@ -14,34 +15,38 @@ MAX_TAGS = 50_000
 
 
 class Converter(MarkdownConverter):
-    def __init__(self, *, whole: bool) -> None:
+    def __init__(self, *, whole: bool, abandoned: Event | None = None) -> None:
         """With `whole`, it gives all of a page or fails. Without, the start that a model gets."""
         super().__init__(heading_style="atx", bullets="-", escape_underscores=False)
-        self._whole = whole
+        self.whole = whole
+        self._abandoned = abandoned or Event()
         self._characters = self._tags = 0
         self._numbers: dict[int, int] = {}
-        self._is_full = False
+        self.is_full = False
 
     def markdown(self, content: Tag) -> str:
+        """The limits are for all calls together, as for the entries of a feed."""
+        self._numbers.clear()
+        _merge_row_groups(content)
         try:
             text: str = self.convert_soup(content)
         except RecursionError:
             text = content.get_text("\n", strip=True)
-            self._is_full = not self._whole and len(text) > MAX_CHARACTERS
+            self.is_full = not self.whole and len(text) > MAX_CHARACTERS
         text = re.sub(r"\n{3,}", "\n\n", text).strip()
-        if self._is_full:
+        if self.is_full:
             return f"{text[:MAX_CHARACTERS]}\n\n[Cut: the page goes on.]"
         return text
 
     def process_element(self, node: PageElement, parent_tags: Any = None) -> Any:
-        if self._is_full:
+        if self.is_full or self._abandoned.is_set():
             return ""
         before = self._characters
         text = super().process_element(node, parent_tags)  # type: ignore[misc]
         self._characters = before + len(text.strip())  # It holds the text of those inside it.
         self._tags += isinstance(node, Tag)
-        if not self._whole:
-            self._is_full |= self._characters > MAX_CHARACTERS or self._tags > MAX_TAGS
+        if not self.whole:
+            self.is_full |= self._characters > MAX_CHARACTERS or self._tags > MAX_TAGS
         elif self._characters > MAX_STEP_CHARACTERS:
             raise PlaitError(f"Its text is over {MAX_STEP_CHARACTERS:,} characters. Split it up.")
         return text
@@ -54,3 +59,11 @@ class Converter(MarkdownConverter):
             self._numbers[id(el.parent)] = number + 1
             Tag(name="ol", attrs={"start": str(number)}).append(el := Tag(name="li"))
         return super().convert_li(el, text, parent_tags)  # type: ignore[misc]
+
+
+def _merge_row_groups(content: Tag) -> None:
+    """markdownify searches the whole table for each group, and may give each a heading."""
+    for table in content.find_all("table"):
+        groups = table.find_all("tbody", recursive=False)
+        for group in groups[1:]:
+            groups[0].extend(group)

@@ -8,7 +8,6 @@ from urllib.parse import urljoin
 import feedparser
 from bs4 import BeautifulSoup, Tag
 
-from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.tools.web_page.converter import Converter
 
 MAX_ENTRIES = 100
@@ -18,18 +17,18 @@ _AROUND = {"nav", "dialog", "navigation", "banner", "contentinfo", "search"}
 _AROUND_UNLESS_IN_CONTENT = {"footer", "aside"}
 
 
-def page_as_markdown(body: bytes, charset: str | None, url: str, whole: bool) -> str:
+def page_as_markdown(body: bytes, charset: str | None, url: str, converter: Converter) -> str:
     page = BeautifulSoup(body, "lxml", from_encoding=charset)
     title = " ".join(page.title.get_text().split()) if page.title else ""
     if base := page.find("base", href=True):
         url = _absolute(url, base["href"]) or url
     _remove_clutter(page)
     main = page.find("main") or page.find(role="main")
-    text = _convert(main if main and main.get_text(strip=True) else page, url, whole)
+    text = _convert(main if main and main.get_text(strip=True) else page, url, converter)
     return f"# {title}\n\n{text}" if title and text and not text.startswith("# ") else text
 
 
-def feed_as_markdown(body: bytes, charset: str | None, url: str, whole: bool) -> str:
+def feed_as_markdown(body: bytes, charset: str | None, url: str, converter: Converter) -> str:
     """Empty if it is not a feed."""
     kind = f"application/xml; charset={charset}" if charset else "application/xml"
     # Given anything but a stream, feedparser would open the file or address that it spells.
@@ -39,23 +38,20 @@ def feed_as_markdown(body: bytes, charset: str | None, url: str, whole: bool) ->
     if not feed.get("version"):
         return ""
     parts = [f"# {feed.feed.get('title', url)}"]
-    entries = feed.entries if whole else feed.entries[:MAX_ENTRIES]
-    room = MAX_STEP_CHARACTERS
-    for entry in entries:
-        parts.append(_entry(entry, url, whole))
-        if (room := room - len(parts[-1])) < 0:
-            break  # It is too long to be passed on.
-    if len(entries) < len(feed.entries):
-        parts.append(f"[These are the first {MAX_ENTRIES} of {len(feed.entries):,} entries.]")
+    for count, entry in enumerate(feed.entries):
+        if converter.is_full or (count == MAX_ENTRIES and not converter.whole):
+            parts.append(f"[These are the first {count} of {len(feed.entries):,} entries.]")
+            break
+        parts.append(_entry(entry, url, converter))
     return "\n\n".join(parts)
 
 
-def _entry(entry: Any, url: str, whole: bool) -> str:
+def _entry(entry: Any, url: str, converter: Converter) -> str:
     title = entry.get("title") or "Untitled"
     heading = f"## [{title}]({entry.link})" if entry.get("link") else f"## {title}"
     summary = BeautifulSoup(f"<div>{entry.get('summary', '')}</div>", "lxml")
     date = entry.get("published") or dict(entry).get("updated")
-    return "\n\n".join(filter(None, (heading, date, _convert(summary, url, whole))))
+    return "\n\n".join(filter(None, (heading, date, _convert(summary, url, converter))))
 
 
 def _remove_clutter(root: Tag) -> None:
@@ -73,13 +69,13 @@ def _remove_clutter(root: Tag) -> None:
             waiting += [(child, in_content) for child in tag.children if isinstance(child, Tag)]
 
 
-def _convert(content: Tag, url: str, whole: bool) -> str:
+def _convert(content: Tag, url: str, converter: Converter) -> str:
     for tag in content.find_all(["a", "img"]):
         attribute = "href" if tag.name == "a" else "src"
         tag[attribute] = _absolute(url, tag.get(attribute))
         if tag.name == "img" and not (tag["src"] and tag.get("alt")):
             tag.name = "span"
-    return Converter(whole=whole).markdown(content)
+    return converter.markdown(content)
 
 
 def _absolute(base: str, link: object) -> str:

@@ -172,3 +172,11 @@ def test_on_a_wire_it_gives_the_whole_file_or_fails():
 def test_a_folders_name_is_not_written_as_a_file(use):
     assert "names a folder" in use("files_write", path="docs/", content="")
     assert not Path("docs").exists()
+
+
+def test_a_file_that_the_user_may_not_write_is_left_alone(use, monkeypatch):
+    """Only root could make another user's file, and root may write any, so the system is mocked."""
+    theirs = put("theirs.txt", "kept").resolve()
+    monkeypatch.setattr("os.access", lambda path, *_, **__: Path(path) != theirs)
+    assert "read-only" in use("files_write", path="theirs.txt", content="x")
+    assert theirs.read_text() == "kept"

@@ -88,6 +88,14 @@ def test_git_works_but_its_hooks_and_configuration_hold(use):
     assert not any(Path(n).exists() for n in (".git/hooks/pre-commit", ".husky/pre-commit", "old"))
 
 
+def test_a_commit_is_the_users_and_shows_no_other_setting_of_theirs(use, tmp_path, monkeypatch):
+    settings = "[user]\nname = Zoë Q\nemail = z@example.com\n[github]\ntoken = t0ken\n"
+    monkeypatch.setenv("HOME", str(put(tmp_path / "user" / ".gitconfig", settings).parent))
+    git("init", "-q")
+    assert "t0ken" not in use.shell("git commit -q --allow-empty -m made; git config -l; env")
+    assert git("log", "--format=%an <%ae>") == "Zoë Q <z@example.com>\n"
+
+
 def test_controls_that_the_repository_lacks_cannot_be_made(use):
     git("init", "-q", "--template=")
     git("commit", "-q", "--allow-empty", "-m", "first")

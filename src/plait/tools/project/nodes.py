@@ -15,6 +15,7 @@ from plait.flow.node import setting
 from plait.support.errors import PlaitError
 from plait.support.home import home
 from plait.tools.base import Action, ToolNode
+from plait.tools.project import environment
 from plait.tools.project.paths import Project, within
 from plait.tools.project.process import Transcript, run_program
 from plait.tools.project.sandbox import confinement, find_sandbox
@@ -22,10 +23,6 @@ from plait.tools.project.survey import survey_ahead
 from plait.tools.project.watch import protecting
 from plait.tools.wiring import is_step
 
-# A key can go by any name, so only these are passed on.
-_INHERITED = ("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
-_INHERITED_ON_HOST = ("HOME", "TMPDIR", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK")
-_UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "PYTHONUNBUFFERED": "1"}
 _SANDBOX_HELP = "Off, it runs with all of the user's rights, and its effect is `host`."
 
 
@@ -65,12 +62,12 @@ class CommandTool(ProjectTool):
         output = Transcript(MAX_STEP_CHARACTERS) if is_data else Transcript()
         undone: list[str] = []
 
-        async def run(prefix: list[str], extra: dict[str, str]) -> str | None:
+        async def run(prefix: list[str], variables: dict[str, str]) -> str | None:
             return await run_program(
                 [*prefix, *command],
                 output,
                 folder=project.root,
-                environment=_environment(project, sandboxed=bool(prefix)) | extra,
+                environment=variables,
                 given=given,
                 seconds=self.timeout,
                 contained=bool(prefix) and sys.platform == "linux",
@@ -80,9 +77,9 @@ class CommandTool(ProjectTool):
             network = "network" in ctx.run.options.allow
             async with protecting(project, undone) as protection:
                 with confinement(confiner, protection, network=network) as (prefix, scratch):
-                    fault = await run(prefix, {"HOME": scratch, "TMPDIR": scratch})
+                    fault = await run(prefix, environment.in_sandbox(project.root, scratch))
         else:
-            fault = await run([], _inherited(_INHERITED_ON_HOST))
+            fault = await run([], environment.on_host())
         if is_data and not output.is_whole and not fault:
             raise PlaitError(
                 f"It ran, but printed over the {MAX_STEP_CHARACTERS:,} bytes that a step can pass "
@@ -99,15 +96,3 @@ class CommandTool(ProjectTool):
 
     def _confiner(self) -> str | None:
         return find_sandbox() if self.sandbox else None
-
-
-def _environment(project: Project, *, sandboxed: bool) -> dict[str, str]:
-    # On the host, an approved command must not turn out to be a program from the project.
-    own = [project.root / ".venv" / "bin"] if sandboxed else []
-    folders = [*own, *os.get_exec_path(), Path(sys.executable).parent]
-    path = os.pathsep.join(map(str, folders))
-    return {"LANG": "C.UTF-8", **_inherited(_INHERITED), **_UNATTENDED, "PATH": path}
-
-
-def _inherited(names: tuple[str, ...]) -> dict[str, str]:
-    return {name: os.environ[name] for name in names if name in os.environ}

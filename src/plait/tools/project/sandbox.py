@@ -35,9 +35,7 @@ def find_sandbox() -> str | None:
     if sys.platform == "darwin":
         program, trial = "/usr/bin/sandbox-exec", ["-p", "(version 1)(allow default)"]
     else:
-        # A folder that is not the system's might be one that commands can write to.
-        folders = [each for each in os.get_exec_path() if _is_system(Path(each))]
-        program = shutil.which("bwrap", path=os.pathsep.join(folders)) or ""
+        program = system_program("bwrap") or ""
         trial = _bubblewrap_base(network=False)
     try:
         command = [program, *trial, "/bin/sh", "-c", ":"]
@@ -45,6 +43,12 @@ def find_sandbox() -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return program
+
+
+def system_program(name: str) -> str | None:
+    """A folder on `PATH` that is not the system's might be one that commands can write to."""
+    folders = [each for each in os.get_exec_path() if _is_system(Path(each))]
+    return shutil.which(name, path=os.pathsep.join(folders))
 
 
 def is_visible(path: Path) -> bool:

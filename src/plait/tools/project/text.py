@@ -103,7 +103,8 @@ def _writable(project: Project, name: str) -> Path:
     Protection(project).check_write(path)
     if name.rstrip().endswith("/"):
         raise PlaitError(f"'{project.name_of(path)}/' names a folder. Write a file inside it.")
-    if path.is_file() and not path.stat().st_mode & 0o200:
+    # Replacing a file needs no right to write it, and root has that right to any file.
+    if path.is_file() and not (path.stat().st_mode & 0o200 and os.access(path, os.W_OK)):
         raise PlaitError(f"'{project.name_of(path)}' is read-only.")
     return path
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from weakref import WeakValueDictionary
 
-from plait.engine import Call, Context, Preview, Subject
+from plait.engine import Call, Context, Inputs, Output, Preview, Subject
+from plait.flow.check import Check
 from plait.flow.node import Count, setting
 from plait.support.errors import PlaitError, shorten
 from plait.support.threads import in_thread
@@ -15,7 +16,7 @@ from plait.tools.base import Action, action
 from plait.tools.project.nodes import ProjectTool
 from plait.tools.project.paths import Project, is_secret
 from plait.tools.project.text import Change, plan_edit, plan_write, read_all, read_page
-from plait.tools.wiring import is_step
+from plait.tools.wiring import call_as_step, is_step, keep_to_steps
 
 T = TypeVar("T")
 
@@ -32,6 +33,21 @@ class Files(ProjectTool):
     icon = "folder"
 
     read_only: Annotated[bool, setting("Leave out `write` and `edit`.")] = False
+    write_to: Annotated[
+        str, setting("For a step: save the incoming text as this file. Else a step reads one.")
+    ] = ""
+
+    def check(self, check: Check) -> None:
+        keep_to_steps(check, write_to=self.write_to)
+        if self.write_to and self.read_only:
+            check.error("A read-only node cannot write.", "Remove 'read_only'.", "write_to")
+
+    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+        if not self.write_to:
+            return await super().run(ctx, inputs)
+        tools = {tool.spec.name: tool for tool in await self.offer(ctx, ctx.node_id)}
+        arguments = {"path": self.write_to, "content": inputs.text}
+        return await call_as_step(ctx, tools[f"{ctx.node_id}_write"], arguments)
 
     def actions(self) -> Sequence[Action]:
         return [

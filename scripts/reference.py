@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from plait.flow.describe import NodeType, node_types, setting_facts
+from plait.flow.describe import NodeType, node_types, setting_rows, summary_with_effects
 
 _COMMON = ("name", "description")
 _HEAD = """\
@@ -25,11 +25,10 @@ def page() -> Iterator[str]:
 
 
 def _section(node: NodeType) -> Iterator[str]:
-    effects = f" Effects: {', '.join(node.effects)}." if node.effects else ""
-    yield f"### `{node.type}`\n\n{node.summary}{effects}\n"
+    yield f"### `{node.type}`\n\n{summary_with_effects(node)}\n"
     rows = [
-        (f"`{name}`", "; ".join(setting_facts(node, name)), schema.get("description", ""))
-        for name, schema in node.settings["properties"].items()
+        (f"`{name}`", values, meaning)
+        for name, values, meaning in setting_rows(node.settings)
         if name not in _COMMON
     ]
     if rows:

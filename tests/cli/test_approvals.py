@@ -5,7 +5,9 @@ import select
 import signal
 import termios
 from pathlib import Path
+from textwrap import dedent
 
+import click
 import psutil
 import pytest
 
@@ -171,3 +173,33 @@ def test_a_review_is_edited_in_the_users_editor(cli, monkeypatch):
     screen = Screen(cli, "run", put("flow.yaml", REVIEW))
     screen.reply("e\n", "y\n")
     assert screen.finish() == (0, "better\n")
+
+
+def test_a_long_line_is_folded_behind_the_bar(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "24")
+    screen = Screen(cli, "run", put("flow.yaml", REVIEW), "one two three four five six")
+    screen.reply("l\n")
+    screen.finish()
+    assert "  │ one two three four \r\n  ┊ five six\r\n" in click.unstyle(screen.text.decode())
+
+
+def test_an_approved_text_is_saved_and_a_rejected_one_is_not(cli):
+    flow = """
+        plait: 1
+        nodes:
+          ask: {type: input, message: draft}
+          route: {type: router, routes: {draft: {equals: draft}}}
+          other: {type: template}
+          gate: {type: approval}
+          save: {type: files, write_to: out/notes.md}
+        wires: [ask -> route.draft -> gate -> save, route.otherwise -> other]
+    """
+    run = cli.json("run", put("flow.yaml", dedent(flow)), "--project", ".")["run"]
+    denied = cli("deny", run)
+    assert (denied.returncode, "denied" in denied.stderr) == (1, True)
+    assert "other" not in denied.stderr, "what was skipped before is not told again"
+    assert cli("resume", run).returncode == 4
+    [asked] = cli.json("approve", run, "--text", "final")["approvals"]
+    assert (asked["effects"], Path("out").exists()) == (["write"], False)
+    assert cli("approve", run).returncode == 0
+    assert Path("out/notes.md").read_text() == "final"

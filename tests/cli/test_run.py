@@ -2,6 +2,7 @@ import json
 import os
 import pkgutil
 import pty
+import re
 import signal
 import sqlite3
 import subprocess
@@ -36,6 +37,35 @@ def test_the_result_goes_to_stdout_and_plain_progress_to_stderr(model, cli, flow
     assert "calculator(1+1) → 2" in done.stderr and "30 tokens" in done.stderr
     assert "\x1b" not in done.stderr
     assert model.requests[0].user == "From a pipe"
+
+
+def test_input_that_is_piped_but_not_asked_for_gets_a_warning(model, cli, flow):
+    model.respond = lambda request: request.user
+    piped = cli("run", flow, stdin="From a pipe")
+    assert (piped.stdout, "add - after" in piped.stderr) == ("Add up\n", True)
+    assert "warning" not in cli("run", flow).stderr
+
+
+def test_a_line_that_is_not_under_its_own_heading_says_whose_it_is(model, cli, write):
+    flow = """
+        plait: 1
+        nodes:
+          ask: {type: input}
+          each: {type: map, nodes: [steps]}
+          steps: {type: pipeline, nodes: [solver]}
+          solver: {type: agent}
+        wires: [ask -> each]
+    """
+    model.respond = lambda request: say("Two.", delay=0.3 * (request.user == "slow"))
+    lines = cli("run", write(flow), "slow\nquick").stderr.splitlines()
+    assert [re.sub(r"  \d.*", "", line) for line in lines[2:8]] == [
+        "  ▸ steps #1",
+        "  ▸ steps #2",
+        "    ✓ solver",
+        "  ✓ steps #2",
+        "    steps #1: ✓ solver",
+        "  ✓ steps #1",
+    ]
 
 
 def test_json_is_one_object_whatever_the_outcome(model, cli, flow):
@@ -180,7 +210,7 @@ def test_check_and_nodes(model, cli, flow, write):
     assert broken.returncode == 2 and json.loads(broken.stdout)["errors"][0]["line"]
     agent = next(each for each in cli.json("nodes") if each["type"] == "agent")
     assert agent["settings"]["properties"]["max_steps"]["default"] == 50
-    assert "max_steps" in cli("nodes", "agent").stdout
+    assert "routes.*.contains" in cli("nodes", "router").stdout
     assert not model.requests
 
 

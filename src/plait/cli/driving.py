@@ -12,7 +12,7 @@ import click
 
 from plait.cli.progress import open_progress
 from plait.cli.sparks import see_sparks_out
-from plait.cli.text import show_json, show_problems, show_text
+from plait.cli.text import show_json, show_text, show_warnings
 from plait.cli.verdict import show_verdict
 from plait.engine.events import Event
 from plait.engine.result import Result
@@ -36,7 +36,7 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
     run = start()
     sparks: list[Run] = []
     run.spark_listeners.append(sparks.append)
-    show_problems(run.bundle.warnings, "warning", "yellow")
+    show_warnings(run.bundle.warnings)
     if as_events:
         run.listeners.append(lambda event: _write(run, event))
     with open_progress(run, quiet=as_json or as_events) as pause:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Self
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.filesize import decimal
 from rich.live import Live
 from rich.padding import Padding
@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from plait.cli.story import Activation, Story
-from plait.cli.text import inert
+from plait.cli.text import error_console, inert
 from plait.cli.wording import duration
 from plait.engine.events import Event, Progress
 
@@ -30,7 +30,7 @@ class LiveProgress:
     def __init__(self) -> None:
         self._story = Story()
         self._lines: list[str] = []
-        self._console = Console(stderr=True, highlight=False)
+        self._console = error_console()
 
     def __enter__(self) -> Self:
         self._start()

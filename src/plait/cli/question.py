@@ -1,10 +1,11 @@
 """How a question for a person reads on a terminal. Nothing in it is cut, and nothing can hide."""
 
+import sys
 import unicodedata
 
 import click
 
-from plait.cli.text import inert
+from plait.cli.text import error_console, inert
 from plait.cli.wording import dim, mark
 from plait.engine.data import as_text
 from plait.engine.outcome import Approval
@@ -12,6 +13,7 @@ from plait.engine.permits import is_simple
 from plait.store.grants import Subject
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_MARGIN = 4
 _EFFECTS = {"host": "host: no sandbox"}
 
 
@@ -29,7 +31,7 @@ def question_lines(approval: Approval) -> list[str]:
         if name not in previewed:
             lines += _argument(name, value)
     for line in _visible(approval.preview or "").splitlines():
-        lines.append(_quoted(click.style(line, fg=_DIFF_COLOURS.get(line[:1]))))
+        lines += _quoted(line, _DIFF_COLOURS.get(line[:1]))
     return lines
 
 
@@ -46,13 +48,27 @@ def extent(only: Subject | None) -> str:
 
 
 def _argument(name: str, value: object) -> list[str]:
-    label, lines = f"  {dim(_one_line(name) + ':')}", _visible(as_text(value)).split("\n")
-    return [f"{label} {lines[0]}"] if len(lines) == 1 else [label, *map(_quoted, lines)]
+    label, lines = _one_line(name) + ":", _visible(as_text(value)).split("\n")
+    if len(lines) == 1 and len(_folded(f"{label} {lines[0]}")) == 1:
+        return [f"  {dim(label)} {lines[0]}"]
+    return [f"  {dim(label)}", *(row for line in lines for row in _quoted(line))]
 
 
-def _quoted(line: str) -> str:
-    """The bar tells an argument's lines from Plait's own."""
-    return f"  {dim('│')} {line}"
+def _quoted(line: str, colour: str | None = None) -> list[str]:
+    """The bar tells an argument's lines from Plait's own. It is dotted where a line goes on."""
+    return [
+        f"  {dim('┊' if number else '│')} {click.style(row, fg=colour)}"
+        for number, row in enumerate(_folded(line))
+    ]
+
+
+def _folded(line: str) -> list[str]:
+    if not sys.stderr.isatty():
+        return [line]
+    from rich.text import Text
+
+    console = error_console()
+    return [row.plain for row in Text(line).wrap(console, max(console.width - _MARGIN, 10))]
 
 
 def _one_line(text: str) -> str:

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import click
 
-from plait.flow.describe import NodeType, setting_facts
+from plait.flow.describe import NodeType, setting_rows, summary_with_effects
 
 
 def show_catalogue(types: list[NodeType]) -> None:
@@ -18,11 +18,11 @@ def show_catalogue(types: list[NodeType]) -> None:
 
 def show_type(node: NodeType) -> None:
     page = click.HelpFormatter(max_width=110)
-    page.write_text(f"{node.type}: {node.summary}")
+    page.write_text(f"{node.type}: {summary_with_effects(node)}")
     sections = {
         "Settings": [
-            (name, f"{schema.get('description', '')} {_facts(node, name)}".strip())
-            for name, schema in node.settings["properties"].items()
+            (name, f"{meaning} [{values}]".strip() if values else meaning)
+            for name, values, meaning in setting_rows(node.settings)
         ],
         "Ports in": [(p.name, f"{p.description} [{', '.join(p.accepts)}]") for p in node.inputs],
         "Ports out": [(port.name, f"{port.description} [{port.type}]") for port in node.outputs],
@@ -32,8 +32,3 @@ def show_type(node: NodeType) -> None:
             with page.section(title):
                 page.write_dl(rows)
     click.echo(page.getvalue(), nl=False)
-
-
-def _facts(node: NodeType, name: str) -> str:
-    facts = setting_facts(node, name)
-    return f"[{'; '.join(facts)}]" if facts else ""

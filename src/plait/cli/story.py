@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 
-import click
-
-from plait.cli.wording import brief, call_text, dim, mark, node_line, retry_line, tool_line
+from plait.cli.wording import (
+    DENIED,
+    brief,
+    call_text,
+    dim,
+    mark,
+    node_line,
+    retry_line,
+    tool_line,
+)
 from plait.engine import events as e
 
 _TAIL_CHARACTERS = 2_000
@@ -32,6 +39,8 @@ class Activation:
 class Story:
     def __init__(self) -> None:
         self.active: dict[str | None, Activation] = {}
+        self._headings: dict[int, Activation] = {}
+        """By depth, the nodes that the next line would seem to stand under."""
 
     def tell(self, event: e.Event) -> list[str]:
         if isinstance(event, e.NodeStart):
@@ -40,19 +49,20 @@ class Story:
             self.active[event.path] = Activation(_label(event), depth, parent, event.at)
             return self._introduce(parent)
         if isinstance(event, e.NodeEnd):
-            node = self.active.pop(event.path, None)
-            if node is None:  # It was skipped.
-                parent = self.active.get((event.path or "").rpartition("/")[0])
-                indent = f"{parent.indent}  " if parent else ""
-                return [indent + node_line(brief(event.node or ""), event)]
-            if node.reused and event.status == "done":
-                return [f"{node.indent}{mark('done')} {node.label}  {dim('reused')}"]
-            own_error = event.error and not node.introduced
-            cause = f"  {click.style(brief(event.error or '', 160), fg='red')}" if own_error else ""
-            return [node.indent + node_line(node.label, event) + cause]
+            return [self._ending(event)]
         if (node := self.active.get(event.path)) and (line := self._follow(node, event)):
-            return [*self._introduce(node), f"{node.indent}  {line}"]
+            return [*self._introduce(node), self._under(node) + line]
         return []
+
+    def _ending(self, end: e.NodeEnd) -> str:
+        node = self.active.pop(end.path, None)
+        if node is None:  # It was skipped.
+            parent = self.active.get((end.path or "").rpartition("/")[0])
+            return self._under(parent) + node_line(own_id(end), end)
+        start = self._under(node.parent)
+        if node.reused and end.status == "done":
+            return f"{start}{mark('done')} {node.label}  {dim('reused')}"
+        return start + node_line(node.label, end, with_error=not node.introduced)
 
     def _follow(self, node: Activation, event: e.Event) -> str | None:
         match event:
@@ -64,12 +74,14 @@ class Story:
                 node.reused = event.reused
             case e.LegRetry():
                 node.tail = ""
-                return self._whose(node) + retry_line(event)
+                return retry_line(event)
             case e.ToolStart():
                 node.doing, node.tail = call_text(event.tool, event.arguments), ""
                 node.progress = None
             case e.ToolEnd():
-                return self._whose(node) + tool_line(event)
+                return tool_line(event)
+            case e.ApprovalAnswer(approved=False):
+                return DENIED
             case e.LoopPass():
                 node.doing = f"pass {event.number}/{event.of}"
                 return dim(node.doing)
@@ -83,21 +95,31 @@ class Story:
                     return dim(brief(event.label, 120))
         return None
 
-    def _whose(self, node: Activation) -> str:
-        """Lines of branches that run together interleave, so each then names its node."""
-        alone = len(self.active) == node.depth + 1
-        return "" if alone else f"{dim(node.label + ':')} "
+    def _under(self, node: Activation | None) -> str:
+        """Starts a line under `node`. Branches interleave, so it names `node` if it must."""
+        depth = node.depth + 1 if node else 0
+        self._headings = {at: each for at, each in self._headings.items() if at < depth}
+        whose = ""
+        while node and self._headings.get(node.depth) is not node:
+            whose, node = f"{node.label}: {whose}", node.parent
+        return "  " * depth + (whose and dim(whose))
 
     def _introduce(self, node: Activation | None) -> list[str]:
         """A node gets an opening line only once there is something to put under it."""
         if node is None or node.introduced:
             return []
-        node.introduced = True
-        return [f"{node.indent}{mark('running')} {node.label}"]
+        line = f"{self._under(node.parent)}{mark('running')} {node.label}"
+        node.introduced, self._headings[node.depth] = True, node
+        return [line]
 
 
 def _label(start: e.NodeStart) -> str:
     return brief(start.label) + ordinal(start)
+
+
+def own_id(event: e.Event) -> str:
+    """The node's id, without the sub-flows around it."""
+    return brief((event.node or "").rpartition("/")[2])
 
 
 def ordinal(start: e.NodeStart) -> str:

@@ -3,13 +3,17 @@
 import re
 import sys
 import time
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from plait.support.errors import Problem, Refused
 from plait.support.secrets import redact
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_PROBLEMS = 100
@@ -20,6 +24,13 @@ def inert(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+@cache
+def error_console() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True, highlight=False)
+
+
 def when(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
@@ -27,6 +38,17 @@ def when(moment: float) -> str:
 def show_text(text: str) -> None:
     """A result: exact in a pipe, inert on a terminal."""
     click.echo(inert(text) if sys.stdout.isatty() else text, color=True)
+
+
+def show_row(row: str) -> None:
+    """A line of a listing, cut to the width of a terminal."""
+    if sys.stdout.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        Console().print(Text.from_ansi(row), no_wrap=True, overflow="ellipsis")
+    else:
+        click.echo(row)
 
 
 def show_json(value: Any) -> None:
@@ -41,6 +63,10 @@ def show_problems(problems: list[Problem], label: str = "error", colour: str = "
             click.secho(f"  {inert(problem.remedy)}", dim=True, err=True)
     if len(problems) > _MOST_PROBLEMS:
         click.echo(f"… and {len(problems) - _MOST_PROBLEMS} more.", err=True)
+
+
+def show_warnings(warnings: list[Problem]) -> None:
+    show_problems(warnings, "warning", "yellow")
 
 
 def show_error(error: Exception) -> None:

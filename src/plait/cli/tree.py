@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import click
-
-from plait.cli.story import ordinal
+from plait.cli.story import ordinal, own_id
 from plait.cli.wording import (
+    DENIED,
     brief,
     call_text,
     dim,
@@ -44,15 +43,16 @@ def draw_tree(events: list[e.Event]) -> Iterator[str]:
                 parent = above if above in branches else event.parent
                 place(path, parent, brief(event.label) + ordinal(event))
             case e.NodeEnd():
-                branch = place(path, above, brief(event.node or ""))
-                cause = click.style(brief(event.error or "", 160), fg="red")
-                branch.line = node_line(branch.label, event) + (f"  {cause}" if event.error else "")
+                branch = place(path, above, own_id(event))
+                branch.line = node_line(branch.label, event)
             case e.ToolStart():
                 place(event.call, path, call_text(event.tool, event.arguments))
             case e.ToolEnd():
                 place(event.call, path, "").line = tool_line(event)
             case e.LegEnd():
                 place(str(-event.seq), path, "").line = leg_line(event)
+            case e.ApprovalAnswer(approved=False):
+                place(str(-event.seq), path, "").line = DENIED
             case e.LegRetry():
                 place(str(-event.seq), path, "").line = retry_line(event)
     return _lines(root, "")

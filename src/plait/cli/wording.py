@@ -11,6 +11,7 @@ from plait.models.messages import Usage
 from plait.support.errors import shorten
 from plait.support.money import money
 
+DENIED = click.style("denied", fg="red")
 _MARKS = {
     "done": ("✓", "green"),
     "failed": ("✗", "red"),
@@ -60,10 +61,13 @@ def call_text(tool: str, arguments: dict[str, Any]) -> str:
     return f"{brief(tool)}({brief(shown)})"
 
 
-def node_line(label: str, end: NodeEnd) -> str:
+def node_line(label: str, end: NodeEnd, *, with_error: bool = True) -> str:
     status = None if end.status == "done" else end.status
     time = None if end.status == "skipped" else duration(end.seconds)
-    return f"{mark(end.status)} {label}  {dim(status, end.reason, time, *spent(end.usage))}"
+    line = f"{mark(end.status)} {label}  {dim(status, end.reason, time, *spent(end.usage))}"
+    if end.error and with_error:
+        return f"{line}  {click.style(brief(end.error, 160), fg='red')}"
+    return line
 
 
 def tool_line(end: ToolEnd) -> str:

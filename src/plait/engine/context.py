@@ -206,7 +206,7 @@ class Context:
             return failure
 
     def skip(self) -> None:
-        self.mark(NodeEnd("skipped", "", 0))
+        self.mark(NodeEnd("skipped", "", 0.0))
 
     def _begin(self, inputs: Inputs) -> None:
         node = self.graph.node(self.node_id)

@@ -1,6 +1,7 @@
 """The catalogue as data, for `plait nodes`, editors and the studio."""
 
 import inspect
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -40,10 +41,23 @@ def node_types() -> list[NodeType]:
     return sorted(found, key=lambda each: get_args(Group).index(each.group))
 
 
-def setting_facts(node: NodeType, name: str) -> list[str]:
-    """What a reader wants to know of a setting's values: choices, range and default."""
-    schema = node.settings["properties"][name]
-    facts = ["required"] if name in node.settings.get("required", ()) else []
+def summary_with_effects(node: NodeType) -> str:
+    return f"{node.summary} Effects: {', '.join(node.effects)}." if node.effects else node.summary
+
+
+def setting_rows(owner: Json, prefix: str = "") -> Iterator[tuple[str, str, str]]:
+    """The name, values and meaning of each setting in a schema, and of the settings inside it."""
+    for name, schema in owner.get("properties", {}).items():
+        facts = ["required"] if name in owner.get("required", ()) else []
+        yield prefix + name, "; ".join(facts + _value_facts(schema)), schema.get("description", "")
+        for option in schema.get("anyOf", [schema]):
+            yield from setting_rows(option, f"{prefix}{name}.")
+            yield from setting_rows(option.get("additionalProperties") or {}, f"{prefix}{name}.*.")
+
+
+def _value_facts(schema: Json) -> list[str]:
+    """Choices, range and default."""
+    facts = []
     for option in schema.get("anyOf", [schema]):
         if "enum" in option:
             facts.append(", ".join(option["enum"]))

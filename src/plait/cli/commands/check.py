@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from plait.cli import flags
-from plait.cli.text import inert, show_json, show_problems
+from plait.cli.text import inert, show_json, show_problems, show_warnings
 from plait.support.errors import Refused
 
 _IN_PLAIN_WORDS = {
@@ -40,7 +40,7 @@ def check(flow: Path, as_json: bool, deploy: bool, **options: Any) -> int:
         show_json(report)
         return 2 if report.errors else 0
     show_problems(report.errors)
-    show_problems(report.warnings, "warning", "yellow")
+    show_warnings(report.warnings)
     if not report.errors:
         ready = f"{inert(str(flow))} is ready to {'serve' if deploy else 'run'}."
         click.echo(f"{click.style('✓', fg='green')} {ready}")

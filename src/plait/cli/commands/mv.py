@@ -12,16 +12,16 @@ def mv(old: Path, new: str) -> None:
     If you have moved the file already, this brings them after it.
     """
     from plait.api.moving import left_dangling, move_flow
-    from plait.cli.text import inert, show_problems
+    from plait.cli.text import inert, show_warnings
     from plait.flow.bundle import load_file
     from plait.support.errors import Refused
 
     target = move_flow(old, new)
     click.echo(inert(f"Moved {old} to {target}."), err=True)
-    show_problems(left_dangling(old), "warning", "yellow")
+    show_warnings(left_dangling(old))
     if target.resolve().parent != old.resolve().parent:  # Its paths to other flows are relative.
         try:
             problems = load_file(target).errors
         except Refused as refusal:
             problems = refusal.problems
-        show_problems(problems, "warning", "yellow")
+        show_warnings(problems)

@@ -1,10 +1,11 @@
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from plait.cli import flags
+from plait.cli.text import show_warnings
+from plait.support.errors import Problem
 
 
 @click.command()
@@ -27,13 +28,15 @@ def run(flow: Path, message: str | None, as_json: bool, as_events: bool, **optio
     1 failed, 2 refused, 3 limit, 4 waiting, 130 stopped.
     """
     from plait.api.launch import launch
-    from plait.api.options import MAX_MESSAGE_CHARACTERS
     from plait.cli.driving import drive
+    from plait.cli.piped import is_waiting, read_message
     from plait.flow.bundle import load_file
 
     bundle = load_file(flow)
     if message == "-":
-        content = sys.stdin.buffer.read(4 * MAX_MESSAGE_CHARACTERS + 4)
-        message = content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").rstrip("\n")
+        message = read_message()
+    elif message is None and is_waiting():
+        remedy = "To make it the message, add - after the flow's name."
+        show_warnings([Problem("What is on standard input is not used.", remedy)])
     given: Any = options
     return drive(lambda: launch(bundle, message, given), as_json=as_json, as_events=as_events)

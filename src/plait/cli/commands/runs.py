@@ -4,7 +4,7 @@ import time
 import click
 
 from plait.cli import flags
-from plait.cli.text import show_json, when
+from plait.cli.text import show_json, show_row, when
 
 _SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 
@@ -26,13 +26,22 @@ def runs(ctx: click.Context, as_json: bool, limit: int | None) -> None:
     if as_json:
         show_json(found)
         return
-    for run in found:
-        start = when(run.started)
-        usage = spent(Usage(run.input_tokens, run.output_tokens, run.cost_usd))
-        what = f"{brief(run.name, 20):20}  {brief(run.message, 36):36}"
-        click.echo(f"{run.run}  {mark(run.status)} {run.status:11} {start}  {what}  {dim(*usage)}")
+    columns = [
+        _aligned([run.status for run in found]),
+        _aligned([brief(run.name, 20) for run in found]),
+        _aligned([brief(run.message, 36) for run in found]),
+    ]
+    for run, status, name, message in zip(found, *columns, strict=True):
+        usage = dim(*spent(Usage(run.input_tokens, run.output_tokens, run.cost_usd)))
+        cells = (run.run, f"{mark(run.status)} {status}", when(run.started), name, message, usage)
+        show_row("  ".join(cells))
     if not found:
         click.echo("No runs yet. Start one with `plait run FLOW`.")
+
+
+def _aligned(cells: list[str]) -> list[str]:
+    width = max(map(len, cells), default=0)
+    return [cell.ljust(width) for cell in cells]
 
 
 def _seconds(ctx: click.Context, option: click.Parameter, age: str) -> float:

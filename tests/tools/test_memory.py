@@ -1,12 +1,16 @@
 import time
 
 import pytest
+from huggingface_hub import constants
 
 import plait
 from plait.api import state
 from plait.search import meaning
 from plait.store import memories
+from plait.store.database import database
+from plait.store.owners import Owner
 from tests.kit.characters import by_words_alone  # noqa: F401
+from tests.kit.embedding import stand_in_hub
 from tests.kit.large import needs_large_model
 from tests.kit.scripted import call, together
 
@@ -152,3 +156,18 @@ def test_a_revision_needs_permission_stands_beside_the_prompt_and_can_be_reverte
     assert [each.active for each in state.list_revisions("Mira")] == [False, True]
     with pytest.raises(plait.Refused, match="Choose from 0 to 2"):
         state.revert_revision("Mira", to=3)
+
+
+async def test_a_turn_that_is_stopped_keeps_the_vectors_that_it_made(model, monkeypatch, tmp_path):
+    owner = Owner("Mira", "mira")
+    for number in range(100):
+        memories.save_memory(database(), owner, f"Dog {number}", 3)
+    monkeypatch.setattr(meaning, "extra_is_installed", lambda: True)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    with stand_in_hub(monkeypatch, tmp_path / "hub"):
+        run = character().start("Puppy?")
+        run.listeners.append(
+            lambda e: getattr(e, "label", "") == "Indexing memories" and run.stop()
+        )
+        assert (await run).status == "stopped"
+    assert sum(bool(vector) for _, vector in memories.with_vectors(database(), owner)) == 32

@@ -12,12 +12,15 @@ from plait.flow.node import setting
 from plait.store import memories
 from plait.store.database import database
 from plait.store.memories import MAX_IMPORTANCE, Memory
+from plait.store.owners import Owner
 from plait.support.errors import PlaitError, shorten
+from plait.support.progress import OnProgress
 from plait.tools.base import ToolNode, action
 
 _MOST_RECALLED = 10
 _LEAST_RELEVANCE = 0.05
 _LONGEST_QUERY = 4_000
+_EMBEDDED_AT_ONCE = 32
 # Beside a relevance from 0 to 1, these settle near ties and never outweigh a good match.
 _IMPORTANCE_WEIGHT, _FRESHNESS_WEIGHT = 0.15, 0.1
 _HALF_LIFE_SECONDS = 30 * 86_400
@@ -72,19 +75,16 @@ async def _ranked(ctx: Context, query: str) -> list[tuple[Memory, float]]:
     owner, now = seat_of(ctx).owner, time.time()
     if not (stored := memories.with_vectors(database(), owner)):
         return []
-    from plait.search import embed, relevance
+    from plait.search import relevance
 
     def on_progress(label: str, done: int, total: int | None) -> None:
         ctx.emit(Progress(label, done, total))
 
     known = [memory for memory, _ in stored]
-    vectors = {memory.id: vector for memory, vector in stored}
-    new = [memory for memory, vector in stored if vector is None]
-    if new and (made := await embed([memory.text for memory in new], on_progress)):
-        memories.keep_vectors(database(), owner, zip(new, made, strict=True))
-        vectors.update(zip([memory.id for memory in new], made, strict=True))
+    made = await _embed(owner, [memory for memory, vector in stored if not vector], on_progress)
+    vectors = [vector or made.get(memory.id) for memory, vector in stored]
     texts = [memory.text for memory in known]
-    fits = await relevance(query[-_LONGEST_QUERY:], texts, list(vectors.values()), on_progress)
+    fits = await relevance(query[-_LONGEST_QUERY:], texts, vectors, on_progress)
 
     def worth(pair: tuple[Memory, float]) -> float:
         memory, fit = pair
@@ -93,6 +93,22 @@ async def _ranked(ctx: Context, query: str) -> list[tuple[Memory, float]]:
         return fit + _IMPORTANCE_WEIGHT * importance + _FRESHNESS_WEIGHT * freshness
 
     return sorted(zip(known, fits, strict=True), key=worth, reverse=True)
+
+
+async def _embed(owner: Owner, new: list[Memory], on_progress: OnProgress) -> dict[str, bytes]:
+    """There may be thousands once the extra is installed, so a turn that stops keeps its part."""
+    from plait.search import embed
+
+    made: dict[str, bytes] = {}
+    for start in range(0, len(new), _EMBEDDED_AT_ONCE):
+        batch = new[start : start + _EMBEDDED_AT_ONCE]
+        if not (vectors := await embed([memory.text for memory in batch], on_progress)):
+            break
+        memories.keep_vectors(database(), owner, zip(batch, vectors, strict=True))
+        made.update(zip([memory.id for memory in batch], vectors, strict=True))
+        if len(new) > _EMBEDDED_AT_ONCE:
+            on_progress("Indexing memories", len(made), len(new))
+    return made
 
 
 def _listed(found: list[Memory]) -> str:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import plait
 from plait.engine.events import Progress
 from plait.search import extra_is_installed
-from plait.tools.knowledge.passages import MAX_PASSAGE_CHARACTERS, by_line
+from plait.tools.knowledge.passages import MAX_PASSAGE_CHARACTERS, by_heading, by_line
 from tests.kit.documents import DRAWING, docx, pdf
 from tests.kit.embedding import forget_model, stand_in_hub
 from tests.kit.needs import ROOT
@@ -89,6 +89,13 @@ def test_passages_lose_nothing_and_know_their_lines(parts):
         numbers = [int(number) for number in re.findall(r"\d+", passage.place)]
         assert passage.text in "\n".join(text.split("\n")[numbers[0] - 1 : numbers[-1]])
         assert len(passage.text) <= MAX_PASSAGE_CHARACTERS
+
+
+def test_headings_count_inside_lists_and_quotes_and_up_to_a_limit():
+    passages = by_heading("- a\n- # One\n  b\n\n[x]: y\n\n> Two\n> ---\n> c\n")
+    assert [each.heading for each in passages] == ["", "One", "One > Two"]
+    save(a_md="# a\n" * 50_001)
+    assert "docs/a.md: It has over 50,000 headings." in search("a")
 
 
 def test_an_agent_finds_by_meaning(model):

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
-from plait.support.errors import shorten
+from plait.support.errors import PlaitError, shorten
 
 MAX_PASSAGE_CHARACTERS = 900  # About what the embedding model reads.
+MAX_HEADINGS = 50_000
 
 _BREAKS = [
     re.compile(each) for each in (r"\n\s*\n", r"[.!?|]\n", r"[.!?]\s|[。！？।]", r"\n", r"\s")
@@ -66,11 +68,21 @@ def _headings(markdown: str) -> Iterator[tuple[int, str, int, int]]:
 
     if front := _FRONT_MATTER.match(markdown):  # Its last line would pass for an underline.
         markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
-    tokens = MarkdownIt().disable("inline").parse(markdown)
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open" and token.map:
-            title = shorten(tokens[index + 1].content, 100)
-            yield int(token.tag[1]), title, token.map[0], token.map[1]
+    parser, tokens = MarkdownIt(), _HeadingTokens()
+    parser.block.parse(markdown, parser, {}, tokens)
+    for opening, title in zip(tokens[::2], tokens[1::2], strict=True):
+        first, after = opening.map
+        yield int(opening.tag[1]), shorten(title.content, 100), first, after
+
+
+class _HeadingTokens(list[Any]):
+    """Keeps each heading's opening and title. All of a long list's tokens would take a gigabyte."""
+
+    def append(self, token: Any) -> None:
+        if token.type == "heading_open" or len(self) % 2:
+            super().append(token)
+        if len(self) > 2 * MAX_HEADINGS:
+            raise PlaitError(f"It has over {MAX_HEADINGS:,} headings. Split it up.")
 
 
 def _end_of_piece(text: str, start: int) -> int:

@@ -216,3 +216,22 @@ def test_on_the_local_model_a_character_recalls_in_a_new_session(cli):
     run = ("run", ROOT / "examples/assistant.yaml", "--model", "local", "--session")
     cli(*run, "one")
     assert "Biscuit" in cli(*run, "two", "What is my cat called?").stdout
+
+
+def test_mv_says_where_it_puts_what_the_new_path_had(cli, model, write):
+    model.respond = lambda request: "Hello."
+    old = write("{plait: 1, nodes: {ask: {type: input}, a: {type: agent}}}", "old.yaml")
+    plait.load(old).run("Hi", session="before")
+    plait.load(old.rename("new.yaml")).run("Hi", session="since")
+    aside = cli("mv", old, "new.yaml").stderr.split("'")[1]
+    kept = [cli.json("sessions", flow)[0]["session"] for flow in ("new.yaml", aside)]
+    assert kept == ["before", "since"]
+    assert "For the file, write new.yaml." in cli("sessions", "new").stderr
+
+
+def test_a_chat_ends_with_the_whole_command_that_goes_on_with_it(cli, model, write):
+    model.script("Hello.")
+    flow = write("{plait: 1, nodes: {ask: {type: input}, a: {type: agent}}}")
+    flags = "--session ann --project . --allow write --allow network"
+    done = cli("chat", flow, *flags.split(), stdin="Hi\n")
+    assert done.stderr.endswith(f"To go on: plait chat flow.yaml {flags}\n")

@@ -330,9 +330,10 @@ def test_a_file_saved_on_windows_passes(solved):
     assert play(TEST).faults == []
 
 
-def test_finding_nothing_is_no_pass(cli):
+def test_finding_nothing_is_no_pass(cli, write):
+    write("plait_test: 1", "venv/lib/site-packages/other/a.test.yaml")
     done = cli("test")
-    assert (done.returncode, "no kept tests" in done.stderr) == (2, True)
+    assert (done.returncode, "no kept tests in this folder" in done.stderr) == (2, True)
 
 
 def run_pytest(*arguments):

@@ -1,5 +1,6 @@
 """Renames a flow's file, and carries along all that belongs to its path."""
 
+import logging
 import os
 import shutil
 import time
@@ -40,9 +41,9 @@ def move_flow(old: PathLike, new: PathLike) -> Path:
             raise Refused(Problem(cause, "Wait for it to end, or stop it.", file=str(source)))
         after = str(target.resolve())
         carries = after != before and not source.is_symlink()  # A link's state is its file's.
+        # What was kept under the new path is neither mixed in nor destroyed.
+        aside = f"{after} (until {time.strftime('%Y-%m-%d %H:%M:%S')})"
         if carries:
-            # What an earlier flow left at that path is neither mixed in nor destroyed.
-            aside = f"{after} (until {time.strftime('%Y-%m-%d %H:%M:%S')})"
             rename_senders(db, {after: aside, before: after}, SUFFIXES)
             hand_over(db, after, aside)
             hand_over(db, before, after)
@@ -52,6 +53,11 @@ def move_flow(old: PathLike, new: PathLike) -> Path:
             shutil.move(source, target)
     if carries:
         _move_grants(db, before, after)
+    if carries and has_state(db, aside):
+        logging.getLogger("plait").warning(
+            "The new path had sessions or memories already. They are set aside, under the name %r.",
+            aside,
+        )
     return target
 
 

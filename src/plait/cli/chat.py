@@ -54,9 +54,15 @@ class Chat:
         with suppress(KeyboardInterrupt):
             wait_for(see_sparks_out)
         if self._run:
-            command = join(["plait", "chat", str(self._flow), "--session", self._session])
-            click.echo(dim(inert(f"To go on: {command}")), err=True)
+            click.echo(dim(inert(f"To go on: {self._command()}")), err=True)
         return 0 if self._typed else code
+
+    def _command(self) -> str:
+        words = ["plait", "chat", str(self._flow)]
+        for name, given in self._options.items():
+            for value in given if isinstance(given, tuple) else [given]:
+                words += [] if value is None else [f"--{name}", str(value)]
+        return join(words)
 
     def _greet(self, name: str) -> None:
         with suppress(ImportError):  # Importing it gives `input` line editing.

@@ -25,12 +25,13 @@ def find(paths: Sequence[Path], *, live: bool) -> list[Path]:
     for path in paths:
         wanted = is_case_file if live else is_kept_test
         found = list(filter(wanted, files_under(path))) if path.is_dir() else [path]
+        where = "this folder" if path == Path() else path
         if not found and live:
             remedy = "Name the file, or call it NAME.cases.csv, .cases.jsonl or .cases.yaml."
-            raise Refused(Problem(f"There are no cases in {path}.", remedy))
+            raise Refused(Problem(f"There are no cases in {where}.", remedy))
         if not found:
             remedy = "`plait keep RUN FILE` makes one. Cases need --live."
-            raise Refused(Problem(f"There are no kept tests in {path}.", remedy))
+            raise Refused(Problem(f"There are no kept tests in {where}.", remedy))
         files += found
     return list({file.resolve(): file for file in files}.values())
 

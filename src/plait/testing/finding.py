@@ -6,6 +6,7 @@ from pathlib import Path
 _MARK = re.compile(rb"^(\xef\xbb\xbf)?plait_test *:", re.MULTILINE)
 _CASES = re.compile(rb"^cases *:", re.MULTILINE)
 _HEAD_BYTES = 16_384
+_LIBRARIES = ("node_modules", "site-packages")
 
 
 def is_kept_test(path: Path) -> bool:
@@ -26,13 +27,15 @@ def files_under(folder: Path) -> list[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_file():
             found.append(path)
-        elif path.is_dir() and not path.is_symlink() and not _is_foreign(path.name):
+        elif path.is_dir() and not path.is_symlink() and not _is_foreign(path):
             found += files_under(path)
     return found
 
 
-def _is_foreign(folder: str) -> bool:
-    return folder.startswith(".") or folder.endswith(".files") or folder == "node_modules"
+def _is_foreign(folder: Path) -> bool:
+    """Installed packages, Plait among them, bring tests of their own."""
+    name = folder.name
+    return name.startswith(".") or name.endswith(".files") or name in _LIBRARIES
 
 
 def _head(path: Path) -> bytes:

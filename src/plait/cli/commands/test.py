@@ -6,10 +6,8 @@ import click
 from plait.cli import flags, supplied
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
-_NEEDS = {
-    "--live": ("flow", "judge", "concurrency"),
-    "--live or --update": ("models", "project", "allow", "budget"),
-}
+_FOR_CASES = ("flow", "judge", "concurrency")
+_FOR_REAL_RUNS = ("models", "project", "allow", "budget")
 
 
 @click.command()
@@ -40,9 +38,11 @@ def test(paths: tuple[Path, ...], update: bool, live: bool, **more: Any) -> int:
         ctx.fail("Choose one of --live and --update.")
     if update and (len(more["models"]) > 1 or more["as_json"]):
         ctx.fail("--update takes one --model at most, and no --json.")
-    for (needed, names), met in zip(_NEEDS.items(), (live, live or update), strict=True):
-        if not met and (given := [name for name in names if more[name] not in (None, ())]):
-            ctx.fail(f"--{given[0].removesuffix('s')} needs {needed}.")
+    for name in (name for name, value in more.items() if value not in (None, ())):
+        if name in _FOR_CASES and not live:
+            ctx.fail(f"--{name} needs --live.")
+        if name in _FOR_REAL_RUNS and not (live or update):
+            ctx.fail(f"--{name.removesuffix('s')} needs --live or --update.")
     files = testing.find(paths or (Path(),), live=live)
     flows = Flows(supplied.functions(more["tools"]))
     board = Scoreboard(more["junit"], as_json=more["as_json"])

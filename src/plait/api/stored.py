@@ -75,7 +75,7 @@ class StoredRun:
             raise Refused(*problems)
         asker = given.get("ask")
         resume = partial(Run, bundle, options, resuming=self.id, asker=asker, answers=answers)
-        if options.spark:
+        if options.spark and not options.forked_from:
             from plait.tools.spark import resume_spark
 
             return traced(resume_spark(options.spark, resume))

@@ -39,10 +39,14 @@ def kept_tests(count: int) -> Figures:
 
 def stored_runs(count: int) -> Figures:
     run, db = _run(1), database()
-    with db.transaction():
+    with db.transaction():  # Their ids are scattered, as random ones are.
         for table, column in (("runs", "id"), ("journal", "run")):
             names = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
-            new = {column: "printf('%016x', n)", "started": "started - n", "ended": "ended - n"}
+            new = {
+                column: "printf('%016x', n * 2654435761 % 4294967311)",
+                "started": "started - n",
+                "ended": "ended - n",
+            }
             db.execute(
                 "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies LIMIT ?) "
                 f"INSERT INTO {table} SELECT {', '.join(new.get(name, name) for name in names)} "
@@ -54,6 +58,7 @@ def stored_runs(count: int) -> Figures:
         "runs": _seconds("runs"),
         "runs --json": _seconds("runs", "--json"),
         "show": _seconds("show", run),
+        "runs prune": _seconds("runs", "prune", "--older-than", "0"),
     }
 
 

@@ -1,7 +1,13 @@
-# One image for `plait serve` and `plait worker`. It has no studio.
+# One image for `plait serve` and `plait worker`.
+FROM node:22-slim AS front-end
+WORKDIR /source/studio
+COPY studio .
+RUN npm ci --no-audit --no-fund && npm run build
+
 FROM python:3.12-slim AS build
 WORKDIR /source
 COPY . .
+COPY --from=front-end /source/src/plait/server/static src/plait/server/static
 RUN python -m venv /opt/plait \
  && /opt/plait/bin/pip install --no-cache-dir --constraint requirements/dev.txt ".[cluster]"
 

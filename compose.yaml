@@ -1,6 +1,7 @@
 # A server and two workers on one host. See docs/cluster.md.
 x-plait: &plait
   build: .
+  init: true # It reaps what tools leave behind.
   restart: unless-stopped
   stop_grace_period: 30s
   env_file:
@@ -20,6 +21,9 @@ services:
   server:
     <<: *plait
     ports: ["127.0.0.1:7529:7529"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:7529/health')"]
+      interval: 10s
 
   worker:
     <<: *plait

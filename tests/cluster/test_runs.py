@@ -94,6 +94,7 @@ def test_with_no_worker_a_run_waits_its_turn_or_is_stopped(serve, worker, model,
     kept, dropped = server.start("bot", "kept"), server.start("bot", "dropped")
     assert server.post(f"/api/runs/{dropped}/stop")["status"] == "stopped"
     assert [event["type"] for event in server.events(dropped)] == ["run_start", "run_end"]
+    assert "plait worker" in eventually(lambda: server.logged("runs_queued"))[0]["remedy"]
     Path("flows/bot.yaml").unlink()  # A run carries its flow.
     worker()
     assert server.wait(kept)["text"] == "Here."

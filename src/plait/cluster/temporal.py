@@ -90,10 +90,16 @@ class Temporal:
                 log("temporal_up")
             self.fault = None
             with suppress(StoreError):
-                for order_id in orders.due(database()):
-                    if not await self._start(order_id):
-                        break
-                    orders.put_off(database(), order_id)
+                await self._send_again(orders.due(database()))
+
+    async def _send_again(self, due: list[orders.Order]) -> None:
+        if untaken := sum(not order.attempts for order in due):
+            remedy = "Start `plait worker`, or one more if all are busy."
+            log("runs_queued", "warning", runs=untaken, remedy=remedy)
+        for order in due:
+            if not await self._start(order.id):
+                return
+            orders.put_off(database(), order.id)
 
     async def _start(self, order_id: str) -> bool:
         try:

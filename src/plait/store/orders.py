@@ -16,6 +16,7 @@ CHANGED = "order"
 _FIRST_LOOK_SECONDS = 3
 _NEXT_LOOK_SECONDS = 60
 _LOOKED_AT_ONCE = 200
+_COLUMNS = "id, run, attempts, followed, spark"
 
 
 class Order(Struct):
@@ -61,7 +62,7 @@ def lock_run(db: Database, run_id: str) -> tuple[str, str | None]:
 
 
 def find(db: Database, order_id: str) -> Order | None:
-    sql = "SELECT id, run, attempts, followed, spark FROM orders WHERE id = ?"
+    sql = f"SELECT {_COLUMNS} FROM orders WHERE id = ?"
     return next((Order(*row) for row in db.execute(sql, (order_id,))), None)
 
 
@@ -89,9 +90,9 @@ def is_taken(db: Database, run_id: str) -> bool:
     return not db.execute("SELECT 1 FROM orders WHERE run = ? AND attempts = 0", (run_id,))
 
 
-def due(db: Database) -> list[str]:
-    sql = "SELECT id FROM orders WHERE due < ? ORDER BY due LIMIT ?"
-    return [order_id for (order_id,) in db.execute(sql, (time.time(), _LOOKED_AT_ONCE))]
+def due(db: Database) -> list[Order]:
+    sql = f"SELECT {_COLUMNS} FROM orders WHERE due < ? ORDER BY due LIMIT ?"
+    return [Order(*row) for row in db.execute(sql, (time.time(), _LOOKED_AT_ONCE))]
 
 
 def put_off(db: Database, order_id: str) -> None:

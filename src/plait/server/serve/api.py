@@ -14,7 +14,7 @@ from starlette.responses import Response
 from plait.server.endpoints import Route, Routes
 from plait.server.responses import json_response
 from plait.server.serve.callers import Caller
-from plait.server.serve.errors import malformed, rejection
+from plait.server.serve.errors import Rejected, log_error, malformed, rejection
 from plait.server.serve.public import Told
 from plait.server.serve.service import Service
 from plait.server.serve.transport import EventStream, read_body
@@ -86,7 +86,8 @@ async def _frames(events: AsyncGenerator[Told, None]) -> AsyncGenerator[bytes, N
         async for event_id, event in events:
             yield b"id: %b\ndata: %b\n\n" % (event_id.encode(), msgspec.json.encode(event))
     except Exception as error:  # The reader connects again, with its last id.
-        rejection(error)
+        if not isinstance(error, Rejected):
+            log_error(error)
         yield b"retry: 1000\n\n"
     finally:
         await events.aclose()

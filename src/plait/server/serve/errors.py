@@ -6,6 +6,8 @@ from plait.server.serve.logs import log, log_fault
 from plait.store.database import StoreError
 from plait.support.errors import PlaitError, Problem, Refused, shorten
 
+_PASSING = (StoreError, Refused)
+
 
 class Rejected(Refused):
     """Safe to show to any caller. No other error is: pass it through `rejection`."""
@@ -33,12 +35,15 @@ def rejection(error: Exception) -> Rejected:
     """`error` as a caller may see it. A cause on the server's side goes to the log instead."""
     if isinstance(error, Rejected):
         return error
-    if isinstance(error, StoreError | Refused):
-        log("unavailable", "error", error=str(error))
+    log_error(error)
+    if isinstance(error, _PASSING):
         remedy = "Try again later. The server's log has the cause."
         return reject(503, "unavailable", "The server cannot do this just now.", remedy, wait=5)
+    return reject(500, "server_error", "The server failed.", "Its log has the cause.")
+
+
+def log_error(error: Exception) -> None:
     if isinstance(error, PlaitError):
-        log("fault", "error", error=str(error))
+        log("unavailable" if isinstance(error, _PASSING) else "fault", "error", error=str(error))
     else:
         log_fault("fault", error)
-    return reject(500, "server_error", "The server failed.", "Its log has the cause.")

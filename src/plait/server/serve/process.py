@@ -13,7 +13,7 @@ import uvicorn
 
 from plait.api.options import RunOptions
 from plait.server.serve.app import build_app
-from plait.server.serve.errors import rejection
+from plait.server.serve.errors import log_error
 from plait.server.serve.logs import adopt_libraries, log
 from plait.server.serve.runner import Runner
 from plait.server.serve.scheduling import Clock
@@ -91,9 +91,16 @@ async def _every(seconds: float, service: Service, chore: Callable[[], Awaitable
             fault = ""
         except Exception as error:
             if repr(error) != fault:  # It is logged once, not at every try.
-                rejection(error)
+                log_error(error)
             fault = repr(error)
         await asyncio.sleep(seconds)
+
+
+async def _logging_faults(chore: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await chore()
+    except Exception as error:
+        log_error(error)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -157,7 +164,9 @@ class _Server(uvicorn.Server):
         self.should_exit = self._service.draining = True
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        self._chores = [asyncio.create_task(chore()) for chore in self._service.background]
+        self._chores = [
+            asyncio.create_task(_logging_faults(chore)) for chore in self._service.background
+        ]
         await super().startup(sockets)
         host, port, *_ = self.servers[0].sockets[0].getsockname()
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,4 +1,4 @@
--- What the servers of one store must agree on.
+-- What the servers of one store must agree on, and an index for them.
 
 -- How much of each rate limit has been used: the time at which it will all be free again.
 CREATE TABLE rates (
@@ -20,3 +20,7 @@ CREATE TABLE seal_key (
     one BIGINT PRIMARY KEY,
     secret BYTEA NOT NULL
 );
+
+-- An account may have a session for each of its own users, and list the runs of one.
+CREATE INDEX served_runs_by_session ON served_runs (owner, session, accepted)
+    WHERE session IS NOT NULL;

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from plait.agents.answers import INSTRUCTION, AnswerShape
+from plait.agents.answers import INSTRUCTION, instruction_for
+from plait.engine.data import as_text
 from plait.models.messages import (
     Attachment,
     Json,
@@ -19,7 +20,6 @@ from plait.models.messages import (
 from plait.server.serve.protocols.openai.errors import ChatError
 from plait.server.serve.protocols.openai.request import ChatRequest, Turn
 from plait.server.serve.relay.seals import unseal
-from plait.support.errors import PlaitError
 
 SEAL_FORMAT = "plait-v1"
 
@@ -71,9 +71,9 @@ def neutral_request(chat: LentRequest, origin: str) -> Request:
     if chat.tool_choice not in (None, "auto", "none"):
         raise ChatError(400, "tool_choice can only be 'auto' or 'none' here.", param="tool_choice")
     system = "\n\n".join(t.text for t in chat.messages if t.role in ("system", "developer"))
-    shape = _shape(chat.response_format)
-    if shape and INSTRUCTION not in system:  # Not every provider can enforce a schema.
-        system = f"{system}\n\n{shape.instruction}".lstrip()
+    schema = _schema(chat.response_format)
+    if schema and INSTRUCTION not in system:  # Not every provider can enforce a schema.
+        system = f"{system}\n\n{instruction_for(as_text(schema))}".lstrip()
     return Request(
         system=system,
         messages=_messages(chat.messages, origin),
@@ -84,18 +84,16 @@ def neutral_request(chat: LentRequest, origin: str) -> Request:
         tools_off=chat.tool_choice == "none",
         temperature=chat.temperature,
         max_tokens=chat.max_completion_tokens or chat.max_tokens,
-        output_schema=shape.schema if shape else None,
+        output_schema=schema,
         reasoning_effort=_EFFORTS.get(chat.reasoning_effort),
     )
 
 
-def _shape(wanted: _Format | None) -> AnswerShape | None:
+def _schema(wanted: _Format | None) -> Json | None:
+    """It is the provider's to judge. Compiled and cached here, callers' schemas would pile up."""
     if wanted is None or wanted.type == "text":
         return None
-    try:
-        return AnswerShape((wanted.json_schema and wanted.json_schema.schema) or {"type": "object"})
-    except PlaitError as error:
-        raise ChatError(400, str(error), param="response_format") from None
+    return (wanted.json_schema and wanted.json_schema.schema) or {"type": "object"}
 
 
 def _messages(turns: list[Turn], origin: str) -> list[Message]:

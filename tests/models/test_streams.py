@@ -11,7 +11,7 @@ from plait.models.messages import Reasoning
 from plait.models.protocols import load_protocol
 from tests.kit.needs import shared
 from tests.kit.scripted import raw
-from tests.models.dialects import DIALECTS
+from tests.models.dialects import DIALECTS, piece
 from tests.models.wire import APIS, ask, chunk, configure, sse, turn, written
 
 
@@ -26,8 +26,8 @@ def splits(data):
 def decode(api, pieces):
     decoder, error = load_protocol(api)[1]("test"), None
     try:
-        for piece in pieces:
-            decoder.feed(piece)
+        for data in pieces:
+            decoder.feed(data)
         decoder.close()
         decoder.reply()
     except Failure as failure:
@@ -114,6 +114,13 @@ def test_an_unreadable_event_is_not_skipped(event):
 def test_each_call_is_assembled_once(dialect):
     calls = decode("openai-chat", sse(*DIALECTS[dialect], chunk("stop")))["tool_calls"]
     assert calls == [{"name": "f", "arguments": {"n": n}} for n in (1, 2)]
+
+
+def test_braces_in_a_string_do_not_begin_another_call():
+    halves = ['{"tex": "\\', '"{a}', "{b}", '{c}"}']
+    events = [piece(0, None, "f", half) for half in halves * 2]
+    calls = decode("openai-chat", sse(*events, chunk("stop")))["tool_calls"]
+    assert calls == [{"name": "f", "arguments": {"tex": '"{a}{b}{c}'}}] * 2
 
 
 def test_gemini_arguments_may_come_by_path():

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -52,6 +52,9 @@ class Draft(Struct):
     id: str = ""
     name: str = ""
     opaque: Json | None = None
+
+
+D = TypeVar("D", bound=Draft)
 
 
 class Decoder(ABC):
@@ -168,7 +171,7 @@ class Decoder(ABC):
     def extend_refusal(self, words: object) -> None:
         self.refusal = f"{self.refusal or ''}{words}"[:_LONGEST_REFUSAL]
 
-    def add(self, draft: Draft) -> Draft:
+    def add(self, draft: D) -> D:
         self.drafts.append(draft)
         return draft
 

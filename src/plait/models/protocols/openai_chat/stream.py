@@ -1,5 +1,6 @@
 """Streams of chat completion chunks, in the many dialects that servers write them."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -76,6 +77,27 @@ class _Chunk(Struct, gc=False):
     error: Any = None
 
 
+class _Call(Draft):
+    counted: int = 0
+    """How many pieces `depth` and `in_string` account for, so that each is read only once."""
+    depth: int = 0
+    in_string: bool = False
+
+    def is_whole(self) -> bool:
+        """Whether the arguments so far close every brace that they opened."""
+        if not (self.pieces and self.pieces[-1].rstrip().endswith("}")):
+            return False
+        between_quotes = re.sub(r"\\.", "", "".join(self.pieces[self.counted :])).split('"')
+        outside = "".join(between_quotes[self.in_string :: 2])
+        self.depth += outside.count("{") - outside.count("}")
+        self.in_string ^= len(between_quotes) % 2 == 0
+        self.counted = len(self.pieces)
+        return not (self.depth or self.in_string)
+
+    def restart(self) -> None:
+        self.pieces, self.counted = [], 0
+
+
 class StreamDecoder(Decoder):
     parser = msgspec.json.Decoder(_Chunk)
     done_is_finish = True
@@ -84,8 +106,8 @@ class StreamDecoder(Decoder):
         super().__init__(origin)
         self._reasoning = self.add(Draft("reasoning"))
         self._text = self.add(Draft("text"))
-        self._calls: dict[int | None, Draft] = {}
-        self._calls_by_id: dict[str, Draft] = {}
+        self._calls: dict[int | None, _Call] = {}
+        self._calls_by_id: dict[str, _Call] = {}
         self._details: list[Json] = []
 
     def handle(self, event: _Chunk) -> None:
@@ -156,22 +178,22 @@ class StreamDecoder(Decoder):
         if piece.extra_content:
             call.opaque = {"extra_content": piece.extra_content}
 
-    def _call_for(self, piece: _CallPiece, name: str | None, arguments: str) -> Draft:
+    def _call_for(self, piece: _CallPiece, name: str | None, arguments: str) -> _Call:
         """The call that a piece belongs to. Indexes may be missing, or the same for every call."""
         call = self._calls.get(piece.index)
         if piece.index is None and piece.id:
             call = self._calls_by_id.get(piece.id, call)
         if call is None:
-            return self.add(Draft("call"))
+            return self.add(_Call("call"))
         if not (name and call.name):
             return call
-        is_another = name != call.name or (arguments.startswith("{") and _is_whole(call))
+        is_another = name != call.name or (arguments.startswith("{") and call.is_whole())
         if piece.id and call.id and piece.id != call.id:
-            is_another = is_another or piece.index is None or not call.pieces or _is_whole(call)
+            is_another = is_another or piece.index is None or not call.pieces or call.is_whole()
         elif piece.id and piece.id == call.id and name == call.name and is_another:
-            call.pieces.clear()  # The same call, sent whole again.
+            call.restart()  # The same call, sent whole again.
             return call
-        return self.add(Draft("call")) if is_another else call
+        return self.add(_Call("call")) if is_another else call
 
     def _finish(self, choice: _Choice) -> None:
         match (choice.finish_reason or "").lower():
@@ -197,16 +219,6 @@ class StreamDecoder(Decoder):
         is_billed = type(usage.cost) in (int, float) and 0 <= usage.cost < _MOST_DOLLARS
         self.usage = Usage(read, written, usage.cost if is_billed else None)
         self.count_cache(usage.prompt_tokens_details)
-
-
-def _is_whole(call: Draft) -> bool:
-    if not (call.pieces and call.pieces[-1].rstrip().endswith("}")):
-        return False
-    try:
-        msgspec.json.decode("".join(call.pieces))
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def _merge(pieces: list[Json]) -> list[Json]:

@@ -8,6 +8,7 @@ import pytest
 from keyring.backend import KeyringBackend
 
 from plait.models import default_model_name
+from plait.models.library import list_models
 from plait.support import system_keyring
 from plait.support.credentials import (
     list_credentials,
@@ -128,6 +129,7 @@ def test_a_keyring_that_waits_to_be_unlocked_holds_nothing_up(ring, monkeypatch,
     remove_credential("old")
     assert len(asked) == 1 and "still holds the old secret of 'old'" in caplog.text
     unlocked.set()
+    system_keyring._denied_until.clear()
     system_keyring._unanswered.result()
     monkeypatch.setattr(system_keyring, "_SECONDS_TO_UNLOCK", 30)
     assert read_secret("openai") == SECRET
@@ -137,3 +139,12 @@ def test_a_home_that_cannot_be_written_is_explained(cli, home):
     (home / "credentials.lock").mkdir()
     done = cli("credentials", "set", "a", stdin=SECRET)
     assert done.returncode == 2 and "cannot be saved" in done.stderr
+
+
+async def test_models_are_listed_though_the_keyring_denies_a_key(ring, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://models.invalid/v1")
+    save_credential("openai", SECRET)
+    asked = []
+    monkeypatch.setattr(MemoryKeyring, "get_password", lambda *_: asked.append(1))
+    problems = {row.provider: row.problem for row in (await list_models()).models}
+    assert "Unlock the keyring" in problems["openai"] and "local" in problems and len(asked) == 1

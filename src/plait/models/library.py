@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from plait.models.catalogue import Catalogue, save_catalogue, saved_catalogue
 from plait.models.messages import Message, Request, Text, Usage
-from plait.models.model import Model, ModelError
+from plait.models.model import Model
 from plait.models.names import default_model_name, find_model, open_model
 from plait.models.prices import ListedPrices
 from plait.models.providers import RELAY, Provider
@@ -145,7 +145,9 @@ async def _catalogue(provider: Provider, refresh: bool, notices: list[str]) -> C
 
     try:
         return save_catalogue(provider, await fetch_offers(provider))
-    except ModelError as error:
+    except (PlaitError, OSError) as error:
+        if isinstance(error, Refused) and not _is_connected(provider):
+            raise
         notices.append(f"{error} The list saved earlier is shown." if saved else str(error))
         return saved
 

@@ -49,10 +49,11 @@ def remove_model(name: str) -> None:
 
 def star_model(name: str, is_starred: bool) -> None:
     with _editing() as (settings, data):
-        if is_starred and name not in settings.starred:
+        if name not in settings.starred:
             _check_known(settings, name)
-            data["starred"] = [*settings.starred, name]
-        elif not is_starred and name in settings.starred:
+            if is_starred:
+                data["starred"] = [*settings.starred, name]
+        elif not is_starred:
             data["starred"] = [each for each in settings.starred if each != name]
 
 

@@ -22,6 +22,7 @@ StructuredOutput = Literal["always", "without_tools", "never"]
 _Dollars = Annotated[float, Meta(ge=0)]
 _Count = Annotated[int, Meta(ge=1)]
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
+_ENDPOINT = re.compile(r"(/chat/completions|(?<=/v1)/responses|/v1/messages)/?(\?|$)")
 _USE_A_REFERENCE = "Write env:VARIABLE, or credential:NAME after `plait credentials set NAME`."
 
 
@@ -153,6 +154,9 @@ def _faults(entry: dict[str, Any]) -> list[tuple[Key, str, str]]:
     if isinstance(url := entry.get("base_url"), str) and not is_web_address(url):
         message = "'base_url' must be an http or https address with no password in it."
         faults.append((("base_url",), message, "Write it like http://127.0.0.1:8080/v1."))
+    elif isinstance(url, str) and (endpoint := _ENDPOINT.search(url.strip())):
+        message = f"'base_url' ends in {endpoint[1]}, which Plait adds itself."
+        faults.append((("base_url",), message, "Leave that part out."))
     if isinstance(model_id := entry.get("model_id"), str) and not model_id.strip():
         faults.append((("model_id",), "'model_id' is empty.", "Give the server's name for it."))
     return faults

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -10,8 +11,10 @@ from contextlib import suppress
 SERVICE = "plait"
 _SECONDS_BEFORE_A_NOTICE = 3
 _SECONDS_TO_UNLOCK = 30
+_SECONDS_BEFORE_ASKING_AGAIN = 5
 
 _unanswered: Future[str | None] | None = None
+_denied_until: dict[str, float] = {}
 
 
 def store(secret: str) -> str | None:
@@ -28,9 +31,15 @@ def store(secret: str) -> str | None:
 
 
 def fetch(keyring_id: str) -> str | None:
+    """A denial stands for a moment, so that a dismissed prompt does not return for every model."""
     import keyring
 
-    return _ask(lambda: keyring.get_password(SERVICE, keyring_id))
+    if time.monotonic() < _denied_until.get(keyring_id, 0):
+        return None
+    secret = _ask(lambda: keyring.get_password(SERVICE, keyring_id))
+    if secret is None:
+        _denied_until[keyring_id] = time.monotonic() + _SECONDS_BEFORE_ASKING_AGAIN
+    return secret
 
 
 def drop(keyring_id: str) -> bool:

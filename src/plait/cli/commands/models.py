@@ -20,6 +20,8 @@ def models(context: click.Context, as_json: bool) -> None:
     """List, add, star and test models, and choose the default."""
     if context.invoked_subcommand is None:
         context.invoke(list_, as_json=as_json)
+    elif as_json:
+        raise click.UsageError(f"Put --json after '{context.invoked_subcommand}'.")
 
 
 @models.command("list")

@@ -1,5 +1,7 @@
 """The examples of composition, started with `plait new` and run on a scripted model."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.kit.scripted import call
@@ -55,3 +57,17 @@ def test_new_lists_templates_and_overwrites_nothing(cli, write):
     mine = write("Mine", "triage.yaml")
     assert (cli("new", "triage").returncode, mine.read_text()) == (2, "Mine")
     assert "Did you mean 'triage'?" in cli("new", "triag").stderr
+
+
+@pytest.mark.parametrize(
+    ("path", "written"),
+    [
+        ("flows/", "flows/batch.yaml"),
+        (".", "batch.yaml"),
+        ("mine", "mine.yaml"),
+        ("a.yml", "a.yml"),
+    ],
+)
+def test_new_writes_a_file_that_the_server_would_find(cli, path, written):
+    assert cli("new", "batch", path).stdout.startswith(f"Wrote {written}.")
+    assert Path(written).is_file()

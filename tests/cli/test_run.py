@@ -131,7 +131,9 @@ def test_after_kill_9_resume_makes_exactly_the_interrupted_call(model, cli, flow
     assert events[-1]["usage"]["input_tokens"] == 30
     assert events[0]["seq"] > shown["seq"]
     assert len(model.requests) == 4 and model.requests[3].body == model.requests[2].body
-    assert (cli("resume", run["run"]).stdout, len(model.requests)) == ("Two.\n", 4)
+    again = cli("resume", run["run"])
+    assert (again.stdout, len(model.requests)) == ("Two.\n", 4)
+    assert "flow.yaml: This file has changed" in again.stderr
 
 
 def test_no_key_is_shown_or_stored_even_when_the_provider_echoes_it(
@@ -231,6 +233,12 @@ def test_closed_streams_cause_no_traceback(model, flow, redirect, code):
     model.script("Two.")
     done = subprocess.run(f"{PLAIT} run {flow} {redirect}", shell=True, capture_output=True)
     assert (done.returncode, b"Traceback" in done.stderr) == (code, False)
+
+
+def test_slips_in_a_command_get_their_remedy(cli, flow):
+    assert "several words in quotes" in cli("run", flow, "two", "words").stderr
+    assert "Did you mean 'flow.yaml'?" in cli("run", "flow").stderr
+    assert "Did you mean 'resume'?" in cli("resum").stderr
 
 
 def test_help_lists_every_command(cli):

@@ -16,7 +16,7 @@ _STOPPED = {
 
 
 def main() -> None:
-    if drives_a_run():
+    if _drives_a_run():
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, _stop_unstarted)
     try:
@@ -27,13 +27,13 @@ def main() -> None:
         sys.exit(130)
 
 
-def drives_a_run() -> bool:
+def _drives_a_run() -> bool:
     return not _DRIVE_A_RUN.isdisjoint(sys.argv[1:2])
 
 
 def outcome_flag() -> str | None:
     """Which of --json and --events a run's outcome is to be printed for."""
-    return next((flag for flag in _STOPPED if flag in sys.argv), None) if drives_a_run() else None
+    return next((flag for flag in _STOPPED if flag in sys.argv), None) if _drives_a_run() else None
 
 
 def _stop_unstarted(*_: object) -> None:

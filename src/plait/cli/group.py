@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -10,7 +11,7 @@ from typing import Any
 
 import click
 
-from plait.cli import commands, drives_a_run, outcome_flag
+from plait.cli import commands, outcome_flag
 from plait.cli.text import show_error, show_json
 from plait.support.errors import PlaitError, Problem, Refused, suggest
 
@@ -31,7 +32,8 @@ class _Plait(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         names = self.list_commands(ctx)
         if cmd_name not in names:
-            ctx.fail(f"There is no command '{cmd_name}'. {suggest(cmd_name, names)}")
+            nearest = [suggest(cmd_name, names)] if get_close_matches(cmd_name, names) else []
+            ctx.fail(" ".join([f"There is no command '{cmd_name}'.", *nearest]))
         command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
         return command
 
@@ -62,8 +64,8 @@ def dispatch() -> None:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
         error.show()
-        if isinstance(error, click.NoSuchOption) and drives_a_run():
-            click.echo("Put -- before a message that starts with a dash.", err=True)
+        if hint := _message_hint(error):
+            click.echo(hint, err=True)
         _report_unstarted(Refused(Problem(error.format_message())))
         code = 2
     except (PlaitError, OSError) as error:
@@ -72,6 +74,14 @@ def dispatch() -> None:
             _report_unstarted(error)
         code = 2 if isinstance(error, Refused) else 1
     sys.exit(code if isinstance(code, int) else 0)
+
+
+def _message_hint(error: click.ClickException) -> str | None:
+    if sys.argv[1:2] != ["run"]:
+        return None
+    if isinstance(error, click.NoSuchOption):
+        return "Put -- before a message that starts with a dash."
+    return "Put a message of several words in quotes." if "extra arg" in error.message else None
 
 
 def _report_unstarted(error: Exception) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
@@ -31,6 +32,14 @@ class Sources(Struct):
     """None for a flow built in code."""
     folder: str
     subflows: dict[str, str] = {}
+
+    def edited_since(self) -> list[str]:
+        """The files that now hold something else. One that is gone does not count."""
+        edited = []
+        for path, text in (({self.path: self.text} if self.path else {}) | self.subflows).items():
+            with suppress(Refused):
+                edited += [path] if read_text(Path(path)) != text else []
+        return edited
 
 
 @dataclass(eq=False)

@@ -3,6 +3,8 @@ from typing import Any
 import click
 
 from plait.cli import flags
+from plait.cli.text import show_warnings
+from plait.support.errors import Problem
 
 
 @click.command()
@@ -20,4 +22,8 @@ def resume(run: str, as_json: bool, as_events: bool, **options: Any) -> int:
     from plait.cli.driving import drive
 
     stored = find_run(run)
+    cause = "This file has changed, but a run goes on with the flow as it was."
+    remedy = f"To use the changes: plait fork {stored.id} --from NODE"
+    edited = stored.beginnings()[0].sources.edited_since()
+    show_warnings([Problem(cause, remedy, file=path) for path in edited])
     return drive(lambda: stored.start(**options), as_json=as_json, as_events=as_events)

@@ -1,5 +1,6 @@
 """A file's data, with the line that each part of it came from."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,9 @@ def read_text(path: Path) -> str:
             return content.decode("utf-8-sig")
         problem = Problem("The file is over 10 MB.", "Split it up.", file=str(path))
     except OSError as error:
-        problem = Problem(f"{error.strerror}.", "Check the path.", file=str(path))
+        meant = f"{path}.yaml"
+        remedy = f"Did you mean '{meant}'?" if os.path.isfile(meant) else "Check the path."  # noqa: PTH113
+        problem = Problem(f"{error.strerror}.", remedy, file=str(path))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         problem = Problem("The file is not UTF-8 text.", "Save it as UTF-8.", None, str(path), line)

@@ -59,7 +59,7 @@ def test_any_yaml_loads_or_is_refused_with_its_file(write, text):
 
 @quick
 @given(
-    soup("{{", "}}", "{", "}", "input", "ask", ".", "0", "a", " ", "\n"),
+    soup("{{", "}}", "{", "}", "input", "ask", ".", "0", "a", " ", "\n", *'":[]\\'),
     soup(*'[]{}",;\t\n\r\0 a1:', "```", "sep=", "\ufeff"),
     st.sampled_from(["auto", "json", "lines", "csv"]),
 )

@@ -147,6 +147,26 @@ def test_a_file_of_nothing_but_mistakes_is_cut_short(mistakes, write):
     assert len(refusal(write(f"plait: 1\nnodes: {{a: {{type: input}}}}\n{mistakes}"))) == 501
 
 
+def test_text_that_a_hash_cuts_short_gets_a_warning(write):
+    flow = """
+        plait: 1
+        nodes:
+          ask:
+            type: input  # A comment.
+            name: "Order #12"
+            description: |
+              Order #12
+            message: Café order #12 is late
+    """
+    [warning] = plait.load(write(flow)).check().warnings
+    assert (warning.line, warning.message) == (8, "The text ends at ' #', which starts a comment.")
+
+
+def test_text_that_a_comma_cuts_short_is_refused_with_the_remedy(write):
+    [problem] = refusal(write("plait: 1\nnodes: {ask: {type: input, message: Hello, world}}"))
+    assert "holds a comma in quotes" in problem
+
+
 def test_the_schema_accepts_the_examples_and_rejects_a_typo(cli):
     schema = jsonschema_rs.validator_for(json.loads(cli("schema").stdout))
     examples = [parse(path.read_text()).data for path in (ROOT / "examples").glob("*.yaml")]

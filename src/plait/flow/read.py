@@ -27,6 +27,11 @@ def read_graph(document: Document, path: Path | None, functions: Mapping[str, No
                 _read_badge(Check(graph, node_id), index, callee, functions)
     for index, text in enumerate(file.wires):
         _read_chain(graph, index, text)
+    for at in document.cut_at_hash:
+        if at[:1] == ("nodes",) and len(at) > 2 and at[1] in graph.nodes:
+            cause = "The text ends at ' #', which starts a comment."
+            remedy = "Put all the text in quotes. If it is a comment, put a space after the #."
+            Check(graph, str(at[1])).warn(cause, remedy, *at[2:])
     return graph
 
 

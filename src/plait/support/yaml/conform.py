@@ -131,7 +131,7 @@ class _Fitter:
         for key, item in value.items():
             if key not in fields:
                 remedy = suggest(key, fields)
-                if item is None and " " in key:
+                if item is None and (" " in key or not remedy.startswith("Did")):
                     remedy = "Inside { }, put text that holds a comma in quotes."
                 self.reject((*at, key), f"There is no setting '{shorten(key)}'.", remedy)
             elif item is not None or fields[key].required:

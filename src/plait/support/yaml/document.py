@@ -22,6 +22,8 @@ class Document:
     # How numbers and booleans were typed, for settings that want text: `007` is not "7".
     spellings: dict[Key, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    # Text that ends at something like `#12`, which is a comment but was hardly meant as one.
+    cut_at_hash: list[Key] = field(default_factory=list)
 
     def problem(self, at: Key, message: str, remedy: str, node: str | None = None) -> Problem:
         while at and at not in self.lines:

@@ -15,6 +15,7 @@ MAX_DEPTH = 32
 MAX_VALUES = 1_000_000
 
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|.)")
+_HASH_WORD = re.compile(r" +#\w")
 _REMEDIES = {
     "mapping values are not allowed": "Put text that holds ': ' in quotes, or fix the indentation.",
     "cannot start any token": "Indent with spaces, not tabs. Quote text that starts with @ or %.",
@@ -65,6 +66,7 @@ class _Builder:
         self.next_event: Callable[[], Any] = yaml.CBaseLoader(text).get_event
         self.document = Document(None, file)
         self.anchors: dict[str, tuple[Any, Key]] = {}
+        self.rows = text.splitlines() if re.search(r" #\w", text) else []
         self.size = 0
         self.count = 0
 
@@ -116,9 +118,14 @@ class _Builder:
             value = event.value if event.style or event.tag else resolve(event.value)
             if value is not None and type(value) is not str:
                 self.document.spellings[at] = event.value
+            elif self.rows and not event.style and self.hash_follows(event.end_mark):
+                self.document.cut_at_hash.append(at)
         if event.anchor:
             self.anchors[event.anchor] = value, at
         return value
+
+    def hash_follows(self, end: Any) -> bool:
+        return end.line < len(self.rows) and bool(_HASH_WORD.match(self.rows[end.line], end.column))
 
     def mapping(self, at: Key) -> dict[str, Any]:
         mapping: dict[str, Any] = {}

@@ -31,9 +31,15 @@ def drive(start: Callable[[], Run], *, as_json: bool, as_events: bool = False) -
 
 async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Result:
     loop = asyncio.get_running_loop()
+    started: list[Run] = []  # It stays empty if the run is refused.
+
+    def stop() -> None:
+        for each in started:
+            each.stop()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(lambda: run.stop()))
-    run = start()
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+    started.append(run := start())
     sparks: list[Run] = []
     run.spark_listeners.append(sparks.append)
     show_warnings(run.bundle.warnings)

@@ -1,9 +1,7 @@
 """Reads and changes text files, keeping their line ends and byte-order marks."""
 
 import codecs
-import difflib
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from plait.engine import Preview
 from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.engine.journal import fingerprint
 from plait.support.errors import PlaitError
+from plait.tools.project.lines import count_lines, hunks, line_start
 from plait.tools.project.paths import Project
 from plait.tools.project.protection import Protection
 
@@ -18,8 +17,6 @@ MAX_FILE_BYTES = 20_000_000
 PAGE_CHARACTERS = 99_000
 
 _BOM = "\ufeff"
-_CONTEXT_LINES = 3
-_MOST_LINES_COMPARED = 1_000  # Comparing takes quadratic time.
 
 
 def read_page(project: Project, path: Path, start: int, lines: int | None) -> str:
@@ -27,12 +24,12 @@ def read_page(project: Project, path: Path, start: int, lines: int | None) -> st
     content = project.read_bytes(path, MAX_FILE_BYTES + 1)
     whole = len(content) <= MAX_FILE_BYTES
     text = _plain(_decode(project.name_of(path), content, whole=whole).removeprefix(_BOM))
-    total = text.count("\n") + (not text.endswith("\n"))
+    total = max(count_lines(text), 1)
     size = f"{total:,} lines" if whole else f"over {MAX_FILE_BYTES // 1_000_000} MB"
     if start > total:
         raise PlaitError(f"Line {start:,} is out of reach: the file has {size}.")
-    rest = text[_line_start(text, start - 1) :]
-    page = rest[: _line_start(rest, lines)] if lines else rest
+    rest = text[line_start(text, start - 1) :]
+    page = rest[: line_start(rest, lines)] if lines else rest
     if len(page) <= PAGE_CHARACTERS:
         return page
     page = page[: page.rfind("\n", 0, PAGE_CHARACTERS) + 1] or page[:PAGE_CHARACTERS] + "…\n"
@@ -62,8 +59,8 @@ class Change:
 
     def preview(self) -> Preview:
         old = self.name if self.before is not None else os.devnull
-        hunks = _hunks(self.before or "", self.after) or ["(no line changes)"]
-        diff = "\n".join([f"--- {old}", f"+++ {self.name}", *hunks])
+        lines = hunks(_plain(self.before or ""), _plain(self.after)) or ["(no line changes)"]
+        diff = "\n".join([f"--- {old}", f"+++ {self.name}", *lines])
         return Preview(diff, fingerprint((os.fsencode(self.name), self.rests_on)))
 
 
@@ -139,40 +136,6 @@ def _ended_like(model: str, text: str) -> str:
     return _plain(text).replace("\n", "\r\n" if windows else "\n")
 
 
-def _line_start(text: str, skipped: int) -> int:
-    """Where the line after the first `skipped` begins; the end, if there is none."""
-    if skipped > text.count("\n"):
-        return len(text)
-    return text.replace("\n", " ", skipped - 1).find("\n") + 1 if skipped else 0
-
-
 def _place_in(raw: str, plain: str, place: int) -> int:
     column = place - (plain.rfind("\n", 0, place) + 1)
-    return _line_start(raw, plain.count("\n", 0, place)) + column
-
-
-def _hunks(before: str, after: str) -> list[str]:
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", _plain(text)) for text in (before, after))
-    head = max(_shared(old, new) - _CONTEXT_LINES, 0)
-    old, new = old[head:], new[head:]
-    tail = max(min(_shared(old[::-1], new[::-1]), len(old), len(new)) - 2 * _CONTEXT_LINES, 0)
-    old, new = old[: len(old) - tail], new[: len(new) - tail]
-    if max(len(old), len(new)) > _MOST_LINES_COMPARED:
-        lines = [f"@@ -1,{len(old)} +1,{len(new)} @@"]
-        lines += [f"-{line}" for line in old[:_MOST_LINES_COMPARED]]
-        if unseen := len(old[_MOST_LINES_COMPARED:]):
-            lines.append(f"({unseen:,} more lines are replaced)")
-        lines += [f"+{line}" for line in new]
-    else:
-        lines = list(difflib.unified_diff(old, new, n=_CONTEXT_LINES))[2:]
-    return [
-        re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + head), line).rstrip()
-        if line.startswith("@@")
-        else line.removesuffix("\n")
-        for line in lines
-    ]
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((place for place, (a, b) in pairs if a != b), min(len(old), len(new)))
+    return line_start(raw, plain.count("\n", 0, place)) + column

@@ -228,6 +228,7 @@ def test_a_server_that_does_not_start_says_why(awkward, configure):
         ("", "There is no MCP server 's'"),
         ('{"mcpServers": {\n"s": {"command" "x"}}}', "mcp.json:2: This is not valid JSON"),
         ("[]", "lists no servers"),
+        ('{"mcpServers": {"s": {"disabled": "\\ud800"}}}', "Correct its entry"),
         ("```json\n{}\n```", "Remove the ``` lines"),
         ("{\N{LEFT DOUBLE QUOTATION MARK}mcpServers", "Retype the left double quotation mark"),
         ('{"mcpServers": {"s": {}}, "mcpServers": {}}', '"mcpServers" is there twice'),

@@ -171,6 +171,10 @@ def test_postgres_stays_read_only_even_for_a_superuser(server, postgres):
     assert run("SELECT random() < 2 AS a, 1.10 AS b").text == '[{"a":true,"b":1.10}]'
 
 
+def test_an_infinite_number_is_still_json(lite):
+    assert run("SELECT -9e999 AS a").text == '[{"a":"-Infinity"}]'
+
+
 def test_a_model_is_told_of_a_cut_and_a_step_fails(mark, model):
     endless = f"{COUNTING} SELECT i FROM n"
     flow = agent_flow("sql", connection="shop", max_rows=2)

@@ -99,6 +99,12 @@ def test_a_page_that_grows_past_the_limit_fails_a_step(read, monkeypatch):
     assert "over 10,000 characters" in read("<table>" + "<tr><td colspan=1000>a" * 6).error
 
 
+@pytest.mark.parametrize("span", ["²", "9" * 5000], ids=["raised", "long"])
+def test_a_span_that_is_no_number_is_left_out(read, span):
+    page = f"<table><tr><th colspan={span}>Tea"
+    assert read(page, "text/html; charset=utf-8").text == "| Tea |\n| --- |"
+
+
 def test_groups_of_rows_are_one_table(read):
     page = "<table><tbody><tr><th>Tea</tbody>" + "<tbody><tr><td>Green<tr><td>Black</tbody>" * 2
     assert read(page).text == "| Tea |\n| --- |" + "\n| Green |\n| Black |" * 2
@@ -106,4 +112,5 @@ def test_groups_of_rows_are_one_table(read):
 
 def test_a_page_that_cannot_be_read_says_why(read):
     assert "HTTP 403" in read("<p>No", status=403).error
+    assert "is malformed" in read(RSS.replace("First", "&#xd800;")).error
     assert "JavaScript" in read("<title>App</title><script>start()</script>").error

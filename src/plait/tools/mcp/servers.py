@@ -105,7 +105,7 @@ def read_entry(name: str, entry: Any) -> Server:
             entry["disabled"] = True
     try:
         server = msgspec.convert(entry, Server, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise refusal(f"{about} is wrong: {error}.", "Correct its entry.") from None
     if bool(server.command) == bool(server.url):
         raise refusal(f"{about} needs a 'command' or a 'url'.", "Give it one of the two.")

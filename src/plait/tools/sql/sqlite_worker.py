@@ -5,6 +5,7 @@ so that it starts quickly.
 """
 
 import json
+import math
 import os
 import sqlite3
 import sys
@@ -40,11 +41,17 @@ def _stop_when_input_ends(connection: sqlite3.Connection) -> None:
     os._exit(1)
 
 
+def _plain(value: Any) -> Any:
+    """What JSON cannot hold is text, as PostgreSQL writes it."""
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
+    return json.dumps(value) if isinstance(value, float) and math.isinf(value) else value
+
+
 def _as_json(names: list[str], row: tuple[Any, ...]) -> str:
-    values = (f"\\x{value.hex()}" if isinstance(value, bytes) else value for value in row)
     pairs = (
-        json.dumps({name: value}, ensure_ascii=False, separators=(",", ":"))[1:-1]
-        for name, value in zip(names, values, strict=True)
+        json.dumps({name: _plain(value)}, ensure_ascii=False, separators=(",", ":"))[1:-1]
+        for name, value in zip(names, row, strict=True)
     )
     return f"{{{','.join(pairs)}}}"
 

@@ -4,7 +4,7 @@ import asyncio
 from threading import Event
 
 from plait.engine import Context, ToolOutput
-from plait.support.errors import PlaitError
+from plait.support.errors import PlaitError, shorten
 from plait.support.threads import in_thread
 from plait.tools.base import action
 from plait.tools.guarded.addresses import web_address
@@ -34,6 +34,8 @@ class WebPage(NetworkTool):
                 return await in_thread(_readable, response, is_step(self, ctx), abandoned)
         except TimeoutError:
             raise PlaitError(f"The page took over {self.timeout:g} seconds to convert.") from None
+        except (ValueError, OverflowError) as error:
+            raise PlaitError(f"The page is malformed: {shorten(str(error), 100)}") from None
         finally:
             abandoned.set()
 

@@ -27,7 +27,7 @@ class Converter(MarkdownConverter):
     def markdown(self, content: Tag) -> str:
         """The limits are for all calls together, as for the entries of a feed."""
         self._numbers.clear()
-        _merge_row_groups(content)
+        _tidy_tables(content)
         try:
             text: str = self.convert_soup(content)
         except RecursionError:
@@ -61,9 +61,12 @@ class Converter(MarkdownConverter):
         return super().convert_li(el, text, parent_tags)  # type: ignore[misc]
 
 
-def _merge_row_groups(content: Tag) -> None:
-    """markdownify searches the whole table for each group, and may give each a heading."""
+def _tidy_tables(content: Tag) -> None:
     for table in content.find_all("table"):
+        # markdownify searches the whole table for each group of rows, and may give each a heading.
         groups = table.find_all("tbody", recursive=False)
         for group in groups[1:]:
             groups[0].extend(group)
+    for cell in content.find_all(colspan=True):
+        if not re.fullmatch(r"[0-9]{1,4}", str(cell["colspan"])):
+            del cell["colspan"]

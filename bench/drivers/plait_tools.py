@@ -8,8 +8,10 @@ from pathlib import Path
 from statistics import median
 
 import plait
+from bench.drivers.plait_home import add_model
 from plait.support.home import home
 from plait.tools.project.paths import Project
+from plait.tools.project.sandbox import find_sandbox
 from plait.tools.project.search import Search
 
 _COMMANDS = 20
@@ -24,15 +26,28 @@ def search(project: str, pattern: str) -> dict[str, float]:
 
 
 def commands(project: str) -> dict[str, float]:
-    host, sandbox = (asyncio.run(_milliseconds(project, sandbox)) for sandbox in (False, True))
-    return {"first in sandbox": sandbox[0], "host": median(host), "sandbox": median(sandbox)}
+    host = asyncio.run(_milliseconds(_step(sandbox=False), project, _COMMANDS))
+    sandbox = asyncio.run(_milliseconds(_step(sandbox=True), project, _COMMANDS))
+    return {"first as a step": sandbox[0], "host": median(host), "sandbox": median(sandbox)}
 
 
-async def _milliseconds(project: str, sandbox: bool) -> list[float]:
-    flow = plait.Flow().add("ask", "input").add("t", "terminal", sandbox=sandbox).wire("ask", "t")
-    allow, times = "execute" if sandbox else "host", []
-    for _ in range(_COMMANDS):
-        events = [event async for event in flow.stream("true", project=project, allow=allow)]
+def after_model(project: str) -> dict[str, float]:
+    """A process's first command, once an agent that has the tool has waited for its model."""
+    flow = plait.Flow().add("ask", "input").add("say", "template", text="true").add("t", "terminal")
+    flow.add("a", "agent", model=add_model("bench-r0-p1-c1-d500"), tools=["terminal"])
+    flow.wire("ask", "a").wire("a", "say").wire("say", "t")
+    return {"first after a model": asyncio.run(_milliseconds(flow, project, 1))[0]}
+
+
+def _step(*, sandbox: bool) -> plait.Flow:
+    assert find_sandbox(), "This needs a working bubblewrap."
+    return plait.Flow().add("ask", "input").add("t", "terminal", sandbox=sandbox).wire("ask", "t")
+
+
+async def _milliseconds(flow: plait.Flow, project: str, runs: int) -> list[float]:
+    times = []
+    for _ in range(runs):
+        events = [each async for each in flow.stream("true", project=project, allow="execute,host")]
         [end] = [event for event in events if event.type == "tool_end"]
         assert end.error is None, end.error
         times.append(end.seconds * 1000)
@@ -40,4 +55,5 @@ async def _milliseconds(project: str, sandbox: bool) -> list[float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"search": search, "commands": commands}[sys.argv[1]](*sys.argv[2:])))
+    workloads = {"search": search, "commands": commands, "after_model": after_model}
+    print(json.dumps(workloads[sys.argv[1]](*sys.argv[2:])))

@@ -11,6 +11,7 @@ from bench.harness import Bench, Figures
 from bench.report import Row, Table
 
 _FILES, _PER_FOLDER = 50_000, 20
+_KEY_FILES = (30, 300)
 _PATTERNS = {"literal": "needle_7", "regex": "def [a-z]+_77[0-9]+_needle"}
 
 
@@ -19,9 +20,13 @@ def measure(bench: Bench) -> Iterator[Table]:
         small, large = Path(folder, "small"), Path(folder, "large")
         _populate(small, 200)
         _populate(large, _FILES)
+        keyed = {count: Path(folder, f"keys{count}") for count in _KEY_FILES}
+        for count, project in keyed.items():
+            _add_key_files(project, count)
         time.sleep(2)  # The sandbox lists a folder afresh until it has been still for this long.
         yield _search(bench, large)
-        yield _sandbox(bench, {"200 files": small, f"{_FILES:,} files": large})
+        projects = {"200 files": small, f"{_FILES:,} files": large}
+        yield _sandbox(bench, projects | {f"{n} .env files": path for n, path in keyed.items()})
 
 
 def _search(bench: Bench, project: Path) -> Table:
@@ -42,11 +47,25 @@ def _search(bench: Bench, project: Path) -> Table:
 def _sandbox(bench: Bench, projects: dict[str, Path]) -> Table:
     rows = []
     for label, project in projects.items():
-        sample = partial(bench.drive, "plait_tools", "commands", str(project))
-        ms = {key: each["plait"] for key, each in bench.medians({"plait": sample}).items()}
+        medians = bench.medians({"plait": partial(_commands, bench, project)})
+        ms = {key: each["plait"] for key, each in medians.items()}
         rows.append(Row(label, ms | {"added": ms["sandbox"] - ms["host"]}, at_most=50))
-    note = "A process's first command lists the whole project; later ones, only changed folders."
+    note = (
+        "The first command needs the whole project listed, which an agent's wait for its model "
+        "(500 ms here) hides. Each .env file has a folder of its own, and so takes two mounts."
+    )
     return Table("The command `true`, wall ms", rows, note)
+
+
+def _commands(bench: Bench, project: Path) -> Figures:
+    first = bench.drive("plait_tools", "after_model", str(project))
+    return first | bench.drive("plait_tools", "commands", str(project))
+
+
+def _add_key_files(project: Path, count: int) -> None:
+    for number in range(count):
+        (folder := project / f"service{number}").mkdir(parents=True)
+        (folder / ".env").write_text("KEY=1\n")
 
 
 def _grep(project: Path, pattern: str) -> Figures:

@@ -82,7 +82,8 @@ def test_a_steps_settings_are_not_mistaken_for_limits_on_a_model(model, site):
     assert result.status == "refused" and "'url' applies to a step" in result.error
 
 
-def test_nothing_is_sent_until_it_is_allowed_and_a_permission_can_keep_to_a_host(model, sites):
+@pytest.mark.parametrize("typed", ["{}", "http://{}/"])
+def test_nothing_is_sent_until_allowed_and_a_permission_can_keep_to_a_host(model, sites, typed):
     first, second = sites(), sites()
     urls = first.page("/1"), first.page("/2"), second.page("/3")
     model.script(*(call("t", url=url) for url in urls), say("Finished."))
@@ -93,7 +94,7 @@ def test_nothing_is_sent_until_it_is_allowed_and_a_permission_can_keep_to_a_host
         ["network"],
         [],
     )
-    decision = plait.Decision(True, scope="run", only=first.host)
+    decision = plait.Decision(True, scope="run", only=typed.format(first.host))
     result = plait.find_run(result.run).resume({question.id: decision})
     assert [each.narrowing.value for each in result.approvals] == [second.host]
     assert (len(first.visits), second.visits) == (2, [])

@@ -79,6 +79,8 @@ class Permits:
 
     def _anchored(self, subject: Subject) -> Subject:
         """A folder is kept by its full path, so that it means nothing in another project."""
+        if subject.kind == "host":  # People paste it as an address.
+            return Subject("host", re.sub(r"(?i)^https?://|/$", "", subject.value))
         if subject.kind != "folder":
             return subject
         path = PurePath(self._run.options.project or "", subject.value)

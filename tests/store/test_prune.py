@@ -1,9 +1,11 @@
 import json
 import os
+import time
 
 import plait
 from plait.store import served
 from plait.store.database import database
+from plait.store.prune import prune
 from tests.kit.scripted import call, say
 
 DAY = 86_400
@@ -41,6 +43,16 @@ def test_old_runs_go_with_their_journal_and_flow_and_the_space_comes_back(cli, h
     assert database().execute("SELECT count(*) FROM flows") == [(1,)]
     assert cli("replay", recent).stdout == "recent\n"
     assert "There is no run" in cli("show", shared).stderr
+
+
+def test_space_comes_back_also_when_most_of_the_store_stays():
+    for _ in range(20):
+        echo().run("old" * 10_000)
+    age_all(31)
+    kept = [echo().run("new" * 10_000).run for _ in range(40)]
+    assert prune(database(), time.time() - DAY).runs == 20
+    assert database().execute("PRAGMA freelist_count") == [(0,)]
+    assert {plait.find_run(run).replay().text for run in kept} == {"new" * 10_000}
 
 
 def test_unfinished_runs_stay_unless_asked_and_a_running_one_always(cli, model, write):

@@ -4,7 +4,7 @@ import atexit
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from plait.store.migrate import pending
 
 _LOCK_WAIT_SECONDS = 30
 _PAGES_AT_ONCE = 4000
+_MOST_PAGES_COPIED = 12_000
 
 
 class Sqlite(Database):
@@ -86,7 +87,14 @@ class Sqlite(Database):
         return sum(file.stat().st_size for file in files if file.exists())
 
     def give_space_back(self) -> None:
-        """Unlike VACUUM, this needs no spare disk and never holds the lock for long."""
+        """VACUUM holds the lock while it copies all that is left, so it is for when that is little.
+
+        Otherwise, or if the disk has no room for the copy, pages are cut off a few at a time.
+        """
+        [(pages, free)] = self.execute("SELECT * FROM pragma_page_count, pragma_freelist_count")
+        if pages - free < min(free, _MOST_PAGES_COPIED):
+            with suppress(StoreError):
+                self.execute("VACUUM")
         [(free,)] = self.execute("PRAGMA freelist_count")
         for start in range(0, free, _PAGES_AT_ONCE):
             with self.a_turn():

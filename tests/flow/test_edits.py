@@ -88,22 +88,22 @@ def test_deleting_leaves_no_trace_and_keeps_the_rest_of_a_chain():
 
 @pytest.mark.parametrize("wire", sorted(wires(FLOW)))
 def test_any_one_wire_of_a_chain_is_cut_and_joined_again(wire):
-    text = edited(op.Disconnect(*wire))
+    text = edited(op.Disconnect(["{}.{} -> {}.{}".format(*wire)]))
     assert wires(text) == wires(FLOW) - {wire}
     assert "# The main line." in text
     assert wires(edited(op.Connect(*wire), text=text)) == wires(FLOW)
 
 
 def test_moving_into_a_container_removes_the_wires_that_would_cross_its_wall():
-    after = data(op.MoveNode("notes", "refine", 0), op.MoveNode("writer", "refine", 2))
+    after = data(op.MoveNodes(["notes"], "refine", 0), op.MoveNodes(["writer"], "refine", 2))
     assert after["nodes"]["refine"]["nodes"] == ["notes", "critic", "writer"]
     assert after["wires"] == ["ask -> refine -> judge.data -> route", "notes -> answer"]
-    assert data(op.MoveNode("writer", None))["nodes"]["refine"]["nodes"] == ["critic"]
+    assert data(op.MoveNodes(["writer"], None))["nodes"]["refine"]["nodes"] == ["critic"]
 
 
 def test_entries_that_make_no_sense_survive_as_they_were():
     text = FLOW.replace("layout:", "  - {from: a}\n  - ask -> nowhere\nlayout:")
-    after = edited(op.Disconnect("notes", "text", "answer", "text"), text=text)
+    after = edited(op.Disconnect(["notes.text -> answer.text"]), text=text)
     assert after == text.replace("  - notes -> answer\n", "")
 
 
@@ -156,9 +156,9 @@ def test_a_members_duplicate_follows_it():
         (op.Connect("notes", "text", "judge", "text"), "cycle"),
         (op.Connect("judge", "usage", "helper", "text"), "gives a report"),
         (op.Connect("ask", "text", "refine", "text"), "wired already"),
-        (op.MoveNode("refine", "refine"), "containing itself"),
-        (op.MoveNode("answer", "refine"), "cannot be a member"),
-        (op.MoveNode("judge", "helper"), "not a container"),
+        (op.MoveNodes(["refine"], "refine"), "containing itself"),
+        (op.MoveNodes(["answer"], "refine"), "cannot be a member"),
+        (op.MoveNodes(["judge"], "helper"), "not a container"),
         (op.GiveTool("helper", "refine"), "calling itself"),
         (op.GiveTool("notes", "clock"), "cannot use tools"),
         (op.SetSetting("gone", "name", "x"), "no node 'gone'"),
@@ -197,7 +197,7 @@ def test_no_run_of_operations_breaks_the_structure_or_loses_a_comment():
             choices = [
                 op.AddNode(dice.choice(["agent", "pipeline", "clock", "chat", "value"])),
                 op.Connect(a, "text", b, dice.choice(["text", "prompt"])),
-                op.MoveNode(a, dice.choice([b, "refine", None])),
+                op.MoveNodes([a], dice.choice([b, "refine", None])),
                 op.GiveTool(a, b),
                 op.TakeTool(a, b),
                 op.RenameNode(a, f"{b}x"),

@@ -213,3 +213,12 @@ def test_a_question_that_was_already_waiting_opens_in_full_view(studio, write, c
     flow = write(f"plait: 1\nnodes: {{{nodes}}}\nwires: [ask -> a -> b -> c -> ok]")
     assert cli("run", flow).returncode == 4
     expect(studio().button("Approve")).to_be_in_viewport(ratio=1)
+
+
+def test_run_stays_in_reach_in_a_narrow_window(studio, model):
+    model.script(fail(400, "The provider says no, at some length."))
+    tab = studio(SIMPLE.replace("[calculator]", "[files, terminal, web_page]"))
+    tab.page.set_viewport_size({"width": 1024, "height": 640})
+    tab.run()
+    expect(tab.button("Resume")).to_be_visible()
+    assert tab.point(tab.button("Run"), across=1) < tab.point(tab.inspector, across=0)

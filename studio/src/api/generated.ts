@@ -155,7 +155,7 @@ export type Effect = "execute" | "host" | "network" | "read" | "write";
 
 export type Update = FlowsChanged | FlowChanged | FlowGone | RunsChanged | RunEvents;
 
-export type Operation = AddNode | SetSetting | UnsetSetting | RenameNode | DeleteNodes | Connect | Disconnect | MoveNode | GiveTool | TakeTool | PlaceNodes | Paste | Duplicate;
+export type Operation = AddNode | SetSetting | UnsetSetting | RenameNode | DeleteNodes | Connect | Disconnect | MoveNodes | GiveTool | TakeTool | PlaceNodes | Paste | Duplicate;
 
 export type Event = RunStart | RunEnd | NodeStart | NodeEnd | AgenticStart | AgenticStep | ApprovalRequest | ApprovalAnswer | Delta | LegStart | LegRetry | LegEnd | ToolStart | ToolEnd | PipelineStep | LoopPass | MemoryUpdate | Progress;
 
@@ -364,13 +364,11 @@ export interface Discarded {
   kept_at: string;
 }
 
-/** A chain is split around the wire. */
+/** A chain is split around each wire. */
 export interface Disconnect {
   op: "disconnect";
-  source: string;
-  source_port: string;
-  target: string;
-  target_port: string;
+  /** Each in full, as `a.text -> b.text`. */
+  wires: string[];
 }
 
 /** With their members and the wires among them. A member's copy follows it in its container. */
@@ -738,11 +736,11 @@ export interface ModelRow {
 }
 
 /** Into, out of or within a container. Wires that would cross its wall are removed. */
-export interface MoveNode {
+export interface MoveNodes {
   op: "move";
-  node: string;
+  nodes: string[];
   container: string | null;
-  /** Its place among the members after the move. Last, if left out. */
+  /** The first one's place among the members after the move. Last, if left out. */
   index?: number | null;
 }
 
@@ -824,7 +822,7 @@ export interface NodeView {
   /** Only what the file says, valid or not, without `type`. Defaults are in the catalogue. */
   settings: Record<string, unknown>;
   inputs: string[];
-  /** Ports, which the catalogue describes. Both include any port that a wire names though the node lacks it. */
+  /** The names of its ports, with any that a wire names though the node lacks it. */
   outputs: string[];
   /** The output that a wire leaves by unless it names another. A router has none. */
   default_port: string | null;

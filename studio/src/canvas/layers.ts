@@ -33,19 +33,24 @@ export function inLayers(heights: Map<string, number>, arrows: Arrow[]): Column[
   const hasLane = (arrow: Arrow) => span(arrow) > 1 && span(arrow) <= LONGEST_LANE;
   const members = groupBy(heights.keys(), depth);
   const tops = new Map<string, number>();
+  const adrift = new Set<string>();
   const columns: Column[] = [];
   let lanes: { top: number; until: number }[] = [];
 
   for (let index = 0; index < members.size; index++) {
     const seats = (members.get(index) ?? []).map((id): Seat => {
       const feeds = (into.get(id) ?? []).filter((arrow) => span(arrow) > 0);
-      const straight = feeds.filter(hasLane);
-      const levels = (straight.length ? straight : feeds).map(({ from }) => tops.get(from) ?? 0);
+      // It lines up with a long wire if it has one, and with a constant only for want of more.
+      const leads = [feeds.filter(hasLane), feeds.filter(({ from }) => !adrift.has(from)), feeds];
+      const levels = (leads.find(({ length }) => length) ?? []).map((a) => tops.get(a.from) ?? 0);
+      if (!levels.length && index > 0) adrift.add(id);
       const wanted = levels.reduce((sum, level) => sum + level, 0) / levels.length;
       return { id, height: heights.get(id) ?? 0, wanted, weight: levels.length ? 1 : ADRIFT };
     });
     lanes = lanes.filter(({ until }) => until > index);
-    const column = settle([...seats, ...lanes.map(({ top }) => ({ ...LANE, wanted: top }))]);
+    const passing = lanes.map(({ top }) => ({ ...LANE, wanted: top }));
+    const middle = Math.ceil(seats.length / 2); // Among equals, a wire passes between them.
+    const column = settle([...seats.slice(0, middle), ...passing, ...seats.slice(middle)]);
     for (const [id, top] of column) {
       tops.set(id, top);
       const far = (outOf.get(id) ?? []).filter(hasLane).map(({ to }) => depth(to));

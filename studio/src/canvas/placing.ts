@@ -44,23 +44,19 @@ export function drop(dragged: BoardNode[], pointer: XYPosition) {
   const landing = landingOf(dragged, pointer);
   showLanding(null);
   if (!landing) {
-    const freed = dragged.filter(({ parentId }) => parentId);
+    const nodes = dragged.flatMap(({ id, parentId }) => (parentId ? id : []));
     const places = dragged.map(({ id }) => [id, cornerOf(id)]);
-    const moves = freed.map(({ id }): Operation => ({ op: "move", node: id, container: null }));
+    const moves: Operation[] = nodes.length ? [{ op: "move", nodes, container: null }] : [];
     return savePlaces(Object.fromEntries(places), ...moves);
   }
   const container = landing.node;
   const members = useFlow.getState().items.get(container)?.members ?? [];
-  const ids = dragged.map(({ id }) => id);
-  const next = members.slice(landing.index).find((id) => !ids.includes(id));
-  let order = members;
-  const moves = ids.map((node): Operation => {
-    order = order.filter((id) => id !== node);
-    const index = next ? order.indexOf(next) : order.length;
-    order = order.toSpliced(index, 0, node);
-    return { op: "move", node, container, index };
-  });
-  return order.join() === members.join() ? redraw() : savePlaces({}, ...moves);
+  const nodes = dragged.map(({ id }) => id);
+  const stays = (id: string) => !nodes.includes(id);
+  const index = members.slice(0, landing.index).filter(stays).length;
+  const order = members.filter(stays).toSpliced(index, 0, ...nodes);
+  if (order.join() === members.join()) return redraw();
+  return savePlaces({}, { op: "move", nodes, container, index });
 }
 
 function cornerOf(id: string): XYPosition {

@@ -3,7 +3,7 @@
 import { call } from "../api/client";
 import type { Operation } from "../api/generated";
 import { edit } from "../flow/edits";
-import { type Link, withMembers } from "../flow/items";
+import { withMembers } from "../flow/items";
 import { allSaved, useFlow } from "../flow/store";
 import { complain } from "../ui/Toast";
 import { make } from "./adding";
@@ -22,23 +22,20 @@ export function goTo(id: string) {
 
 export async function removeSelected() {
   const { items, links } = useFlow.getState();
-  const { selectedLinks } = useBoard.getState();
-  const cuts = links.filter(({ id }) => selectedLinks.includes(id)).map(cutting);
+  const chosen = new Set(useBoard.getState().selectedLinks);
   const nodes = withMembers(items, selected());
-  if (nodes.length) cuts.push({ op: "delete", nodes });
-  if (cuts.length) await edit(...pinned(), ...cuts);
+  const doomed = new Set(nodes);
+  const cut = links.filter(
+    ({ id, from, to }) => chosen.has(id) && !doomed.has(from.node) && !doomed.has(to.node),
+  );
+  const wires = cut.flatMap(({ id, kind }) => (kind === "wire" ? id : []));
+  const changes = cut.flatMap(({ kind, from, to }): Operation[] =>
+    kind === "tool" ? [{ op: "take_tool", agent: from.node, tool: to.node }] : [],
+  );
+  if (wires.length) changes.push({ op: "disconnect", wires });
+  if (nodes.length) changes.push({ op: "delete", nodes });
+  if (changes.length) await edit(...pinned(), ...changes);
 }
-
-const cutting = ({ kind, from, to }: Link): Operation =>
-  kind === "tool"
-    ? { op: "take_tool", agent: from.node, tool: to.node }
-    : {
-        op: "disconnect",
-        source: from.node,
-        source_port: from.port,
-        target: to.node,
-        target_port: to.port,
-      };
 
 export async function duplicateSelected() {
   if (selected().length) await make({ op: "duplicate", nodes: selected() });

@@ -10,13 +10,16 @@ import { CopyButton, IconButton } from "../ui/Button";
 const MOST_SHOWN = 20_000;
 
 export function NodeRun({ id }: { id: string }) {
-  const [chosen, setChosen] = useState(Infinity);
+  const [chosen, setChosen] = useState<number>();
   const paths = useRun(
     useShallow(({ run }) =>
       [...run.activations.values()].flatMap(({ path, start }) => (start.node === id ? path : [])),
     ),
   );
-  const index = Math.min(chosen, paths.length - 1);
+  const failed = useRun(({ run }) =>
+    paths.findIndex((path) => run.activations.get(path)?.end?.error),
+  );
+  const index = Math.min(chosen ?? (failed < 0 ? Infinity : failed), paths.length - 1);
   const start = useRun(({ run }) => run.activations.get(paths[index] ?? "")?.start);
   const end = useRun(({ run }) => run.activations.get(paths[index] ?? "")?.end);
   if (!paths.length) return null;

@@ -11,7 +11,7 @@ export function Members({ box }: { box: Item }) {
   const members = box.members ?? [];
   if (!members.length) return <p className="faint">None yet. Drop nodes into the box.</p>;
   const move = (node: string, index: number) =>
-    edit({ op: "move", node, container: box.id, index });
+    edit({ op: "move", nodes: [node], container: box.id, index });
   return (
     <ol className="members">
       {members.map((id, index) => (
@@ -38,7 +38,7 @@ export function Members({ box }: { box: Item }) {
             small
             label="Take out"
             icon={LogOut}
-            onClick={() => edit({ op: "move", node: id, container: null })}
+            onClick={() => edit({ op: "move", nodes: [id], container: null })}
           />
         </li>
       ))}

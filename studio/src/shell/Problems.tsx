@@ -25,7 +25,7 @@ export function Effects() {
     <Tip text={["This flow may:", ...effects.map((effect) => `· ${EFFECTS[effect]}`)].join("\n")}>
       <span className="chip" tabIndex={0}>
         <Shield />
-        {dotted(...effects)}
+        <span className="spare-words">{dotted(...effects)}</span>
       </span>
     </Tip>
   );
@@ -37,10 +37,13 @@ export function Problems() {
   const { errors, warnings } = view;
   if (!errors.length && !warnings.length) return null;
   const Icon = errors.length ? CircleAlert : TriangleAlert;
+  const count = errors.length
+    ? plural(errors.length, "problem")
+    : plural(warnings.length, "warning");
   const trigger = (
-    <Button look="ghost" data-status={errors.length ? "failed" : "warning"}>
+    <Button look="ghost" aria-label={count} data-status={errors.length ? "failed" : "warning"}>
       <Icon className="toned" />
-      {errors.length ? plural(errors.length, "problem") : plural(warnings.length, "warning")}
+      <span className="spare-words">{count}</span>
     </Button>
   );
   return (

@@ -18,7 +18,7 @@ export function Saved() {
   const label = (
     <span className="row faint saved" data-status={stuck || !online ? "warning" : undefined}>
       <Icon className={state === "Saving" ? "spin" : undefined} />
-      {state}
+      <span className={state === "Not saved" ? undefined : "spare-words"}>{state}</span>
     </span>
   );
   return stuck ? <Popover trigger={<button>{label}</button>}>{() => <Stuck />}</Popover> : label;

@@ -38,7 +38,7 @@ export function PopoverAt({ at, onClose, children }: AtProps) {
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Anchor style={{ position: "fixed", left: at.x, top: at.y }} />
       <Radix.Portal>
-        <Radix.Content className="floating nokey" align="start" collisionPadding={10}>
+        <Radix.Content className="floating nokey" side="right" align="start" collisionPadding={10}>
           {children}
         </Radix.Content>
       </Radix.Portal>

@@ -13,8 +13,8 @@ from plait.flow.edits.holding import give_tool, move
 from plait.flow.edits.layout import place
 from plait.flow.edits.presets import PRESETS
 from plait.flow.edits.references import delete_nodes, rename_node, unlist
-from plait.flow.edits.wiring import connect, cut, rename_ends
-from plait.flow.wires import NAME, End, Wire
+from plait.flow.edits.wiring import connect, cut, in_full, rename_ends
+from plait.flow.wires import NAME, End
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.yaml import parse
 
@@ -74,11 +74,11 @@ def _apply(draft: Draft, operation: op.Operation) -> None:
             delete_nodes(draft, node_ids)
         case op.Connect(source, source_port, target, target_port):
             connect(draft, op.Handle(source, "out", source_port), target, target_port)
-        case op.Disconnect(source, source_port, target, target_port):
-            ends = (source, source_port, target, target_port)
-            cut(draft, lambda wire: wire == Wire(*ends, wire.index))
-        case op.MoveNode(node_id, container, index):
-            move(draft, [node_id], container, index)
+        case op.Disconnect(wires):
+            doomed = set(wires)
+            cut(draft, lambda wire: in_full(wire) in doomed)
+        case op.MoveNodes(node_ids, container, index):
+            move(draft, node_ids, container, index)
         case op.GiveTool(agent, tool):
             give_tool(draft, agent, tool)
         case op.TakeTool(agent, tool):

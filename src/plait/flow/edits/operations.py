@@ -67,28 +67,29 @@ class DeleteNodes(_Operation, tag="delete"):
     nodes: list[str]
 
 
-class _Wiring(_Operation):
+class Connect(_Operation, tag="connect"):
+    """Refused, with the reason, if the wire would be an error."""
+
     source: str
     source_port: str
     target: str
     target_port: str
 
 
-class Connect(_Wiring, tag="connect"):
-    """Refused, with the reason, if the wire would be an error."""
+class Disconnect(_Operation, tag="disconnect"):
+    """A chain is split around each wire."""
+
+    wires: list[str]
+    """Each in full, as `a.text -> b.text`."""
 
 
-class Disconnect(_Wiring, tag="disconnect"):
-    """A chain is split around the wire."""
-
-
-class MoveNode(_Operation, tag="move"):
+class MoveNodes(_Operation, tag="move"):
     """Into, out of or within a container. Wires that would cross its wall are removed."""
 
-    node: str
+    nodes: list[str]
     container: str | None
     index: int | None = None
-    """Its place among the members after the move. Last, if left out."""
+    """The first one's place among the members after the move. Last, if left out."""
 
 
 class GiveTool(_Operation, tag="give_tool"):
@@ -131,7 +132,7 @@ Operation = (
     | DeleteNodes
     | Connect
     | Disconnect
-    | MoveNode
+    | MoveNodes
     | GiveTool
     | TakeTool
     | PlaceNodes

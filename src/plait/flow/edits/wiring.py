@@ -33,6 +33,10 @@ def spell(graph: Graph, wire: Wire) -> str:
     return f"{End(wire.source, way_out)} -> {End(wire.target, way_in)}"
 
 
+def in_full(wire: Wire) -> str:
+    return f"{wire.source}.{wire.source_port} -> {wire.target}.{wire.target_port}"
+
+
 def cut(draft: Draft, is_doomed: Doomed) -> None:
     """Remove wires. What is left of a chain stays in its place, as shorter chains."""
     graph = draft.graph

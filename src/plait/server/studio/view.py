@@ -12,6 +12,7 @@ from plait.flow.bundle import Bundle
 from plait.flow.edits.draft import MEMBERS, TOOLS, has_setting, written_settings
 from plait.flow.edits.layout import read_layout
 from plait.flow.edits.operations import Box
+from plait.flow.edits.wiring import in_full
 from plait.flow.graph import Graph, Unreadable
 from plait.flow.node import Effect, Role
 from plait.flow.wire_rules import wire_fault
@@ -160,6 +161,6 @@ def _wire_views(graph: Graph, nodes: dict[str, NodeView]) -> list[WireView]:
         if wire.target_port not in (inputs := nodes[wire.target].inputs):
             inputs.append(wire.target_port)
         ends = (wire.source, wire.source_port, wire.target, wire.target_port)
-        wire_id = "{}.{} -> {}.{}".format(*ends)
+        wire_id = in_full(wire)
         views[wire_id] = WireView(wire_id, *ends, bool(wire_fault(graph, wire)))
     return list(views.values())

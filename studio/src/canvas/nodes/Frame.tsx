@@ -14,8 +14,6 @@ import { Approvals } from "./Approvals";
 import { Pill } from "./Pill";
 import { hasMorePorts, MainHandles, PortRows } from "./Ports";
 
-const MOST_ERRORS = 3;
-
 interface Props {
   item: Item;
   /** Shown after the label. */
@@ -67,14 +65,11 @@ export function Frame({ item, note, actions, children }: Props) {
       {children}
       <div className="node-foot">
         <PortRows item={item} all={allPorts} />
-        {errors.slice(0, MOST_ERRORS).map(({ message, remedy }) => (
+        {errors.map(({ message, remedy }) => (
           <Notice key={message} status="failed" remedy={remedy}>
             {message}
           </Notice>
         ))}
-        {errors.length > MOST_ERRORS && (
-          <Notice status="failed">And {errors.length - MOST_ERRORS} more.</Notice>
-        )}
       </div>
       <MainHandles item={item} />
       {status === "waiting" && <Approvals id={item.id} />}

@@ -10,7 +10,11 @@ export function Pill({ id }: { id: string }) {
   const node = usePaced((run) => run.nodes.get(id));
   const text = node && status && pillText({ ...node, status }, labelOf);
   if (!text) return null;
-  const pill = <span className="pill">{text}</span>;
+  const pill = (
+    <span className="pill" data-status={status}>
+      {text}
+    </span>
+  );
   const more = status !== "running" && (node.end?.error ?? spent(node.end?.usage));
   return more ? <Tip text={more}>{pill}</Tip> : pill;
 }

@@ -5,8 +5,9 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
+from operator import or_
 from pathlib import Path
 from statistics import mean, quantiles
 from typing import NamedTuple
@@ -28,7 +29,9 @@ _FRAME_MS = 17.5  # 60 frames a second, and a little for the clock's grain.
 _ROWS = {
     "start": ("From the command to a drawn flow, s", 1.5),
     "memory": ("The server when idle, MiB", 120),
-    "open": ("Opening 300 nodes, s", None),
+    "open": ("From the command to 300 drawn nodes, s", None),
+    "open_large": ("From the command to a flow of 3,000 nodes, s", None),
+    "edit_large": ("Saving one setting among 3,000 nodes, s", None),
     "nodes_mean": ("Dragging among 300 nodes, mean frame, ms", _FRAME_MS),
     "nodes_p95": ("Dragging among 300 nodes, 95th percentile, ms", None),
     "nodes_cpu": ("Dragging among 300 nodes, main thread's CPU a frame, ms", None),
@@ -38,6 +41,12 @@ _ROWS = {
 }
 _FIRST_WIRE = """() => new Promise(function look(found) {
     requestAnimationFrame(() => document.querySelector(".link") ? found() : look(found));
+})"""
+_TIME_A_SWITCH = """control => new Promise(saved => {
+    const began = performance.now();
+    const done = () => saved((performance.now() - began) / 1000);
+    new MutationObserver(done).observe(control, { attributeFilter: ["aria-checked"] });
+    control.click();
 })"""
 _RECORD_FRAMES = """() => {
     window.frameTimes = [];
@@ -65,13 +74,14 @@ def measure(bench: Bench) -> Iterator[Table]:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         model.respond = lambda request: say(_PARAGRAPH * 100, pace=0.02)
         open_studio = partial(_studio, bench, browser, model.url)
+        parts = (_start, _nodes, _large, _agents)
         medians = bench.medians(
-            {"plait": lambda: _start(open_studio) | _nodes(open_studio) | _agents(open_studio)}
+            {"plait": lambda: reduce(or_, (part(open_studio) for part in parts))}
         )
     yield Table(
         "Studio",
         [Row(label, medians[key], at_most=most) for key, (label, most) in _ROWS.items()],
-        "In headless Chromium, already running, with a cold cache and the whole flow in view. "
+        "In headless Chromium, already running, with a cold cache and the view zoomed out. "
         "Each agent writes 50 words a second to a Text window.",
     )
 
@@ -98,13 +108,25 @@ def _start(open_studio: Opener) -> Figures:
         return {"start": session.seconds, "memory": resident / 2**20}
 
 
-def _nodes(open_studio: Opener) -> Figures:
-    """Twenty chains of fifteen agents, with no saved layout."""
-    chains = [[f"a{row}_{column}" for column in range(15)] for row in range(20)]
+def _chains(count: int) -> str:
+    """Of fifteen agents each, with no saved layout."""
+    chains = [[f"a{row}_{column}" for column in range(15)] for row in range(count)]
     agent = {"type": "agent", "prompt": "Pass it on.", "tools": ["calculator"]}
     nodes = {node: agent for chain in chains for node in chain}
-    with open_studio(_flow(nodes, [" -> ".join(["ask", *each]) for each in chains])) as session:
+    return _flow(nodes, [" -> ".join(["ask", *each]) for each in chains])
+
+
+def _nodes(open_studio: Opener) -> Figures:
+    with open_studio(_chains(20)) as session:
         return {"open": session.seconds} | _drag(session.tab, "a10_7", "nodes")
+
+
+def _large(open_studio: Opener) -> Figures:
+    with open_studio(_chains(200)) as session:
+        session.tab.select("a100_7")
+        switch = session.tab.field("Can stop feedback").element_handle()
+        time.sleep(_IDLE_SECONDS)
+        return {"open_large": session.seconds, "edit_large": switch.evaluate(_TIME_A_SWITCH)}
 
 
 def _agents(open_studio: Opener) -> Figures:

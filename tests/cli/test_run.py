@@ -228,6 +228,20 @@ def test_ctrl_c_before_the_run_begins_still_prints_an_outcome(model, cli, flag):
     assert flag == "--events" or outcome.keys() == cli.json("run", "gone.yaml").keys()
 
 
+def test_ctrl_c_does_not_wait_for_a_check_that_is_stuck(home, cli, write):
+    (home / "models.yaml").write_text(
+        "models: {m: {api: gemini, base_url: 'http://127.0.0.1', model_id: m,"
+        " api_key: 'credential:key'}}"
+    )
+    os.mkfifo(secrets := home / "credentials.json")  # It holds the check up, as a keyring can.
+    flow = write("plait: 1\nnodes: {ask: {type: input}, reply: {type: agent}}")
+    process = cli.start("run", flow, "Hi", "--json")
+    with secrets.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert json.loads(process.stdout.read())["status"] == "stopped"
+
+
 @pytest.mark.parametrize(("redirect", "code"), [(">&-", 0), ("2>&-", 0), ("- <&-", 2)])
 def test_closed_streams_cause_no_traceback(model, flow, redirect, code):
     model.script("Two.")

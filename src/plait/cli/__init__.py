@@ -18,7 +18,7 @@ _STOPPED = {
 def main() -> None:
     if _drives_a_run():
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, _stop_unstarted)
+            signal.signal(number, stop_unstarted)
     try:
         from plait.cli.group import dispatch
 
@@ -36,7 +36,7 @@ def outcome_flag() -> str | None:
     return next((flag for flag in _STOPPED if flag in sys.argv), None) if _drives_a_run() else None
 
 
-def _stop_unstarted(*_: object) -> None:
+def stop_unstarted(*_: object) -> None:
     """Until a run takes the signals over, nothing has begun, so there is nothing to wind up."""
     try:
         if flag := outcome_flag():

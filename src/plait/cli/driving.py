@@ -4,12 +4,14 @@ import asyncio
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
 import click
 
+from plait.cli import stop_unstarted
 from plait.cli.progress import open_progress
 from plait.cli.sparks import see_sparks_out
 from plait.cli.text import show_json, show_text, show_warnings
@@ -19,6 +21,7 @@ from plait.engine.result import Result
 from plait.engine.run import Run
 
 EXIT_CODES = {"done": 0, "failed": 1, "refused": 2, "limit": 3, "waiting": 4, "stopped": 130}
+_SECONDS_TO_START = 0.08
 
 
 def drive(start: Callable[[], Run], *, as_json: bool, as_events: bool = False) -> int:
@@ -31,15 +34,7 @@ def drive(start: Callable[[], Run], *, as_json: bool, as_events: bool = False) -
 
 async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Result:
     loop = asyncio.get_running_loop()
-    started: list[Run] = []  # It stays empty if the run is refused.
-
-    def stop() -> None:
-        for each in started:
-            each.stop()
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
-    started.append(run := start())
+    run = _begin(start)
     sparks: list[Run] = []
     run.spark_listeners.append(sparks.append)
     show_warnings(run.bundle.warnings)
@@ -51,8 +46,7 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
 
             run.people.asker = Interview(pause).ask
         result = await run
-    for number in (signal.SIGINT, signal.SIGTERM):  # The outcome is settled, and must be told.
-        signal.signal(number, signal.SIG_IGN)
+    _on_signals(signal.SIG_IGN)  # The outcome is settled, and must be told.
     if as_json:
         show_json(result)
     elif not as_events:
@@ -61,10 +55,34 @@ async def _drive(start: Callable[[], Run], as_json: bool, as_events: bool) -> Re
         with suppress(OSError):  # Nobody is reading the progress; the outcome stands.
             show_verdict(result, run.seconds)
     if sparks:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: [loop.call_soon_threadsafe(s.stop) for s in sparks])
+        _on_signals(lambda *_: [loop.call_soon_threadsafe(spark.stop) for spark in sparks])
         await see_sparks_out(sparks)
     return result
+
+
+def _begin(start: Callable[[], Run]) -> Run:
+    """Start the run, and have Ctrl-C stop it from the first instant."""
+    loop = asyncio.get_running_loop()
+    give_up = threading.Timer(_SECONDS_TO_START, stop_unstarted)
+
+    def note_stop(*_: object) -> None:
+        if give_up.ident is None:  # The checks may be stuck, as on a locked keyring.
+            give_up.start()
+
+    _on_signals(note_stop)
+    try:
+        run = start()
+        _on_signals(lambda *_: loop.call_soon_threadsafe(run.stop))
+    finally:
+        give_up.cancel()
+    if give_up.ident is not None:
+        run.stop()
+    return run
+
+
+def _on_signals(handler: Callable[..., object] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 def someone_is_there() -> bool:

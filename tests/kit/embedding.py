@@ -5,6 +5,7 @@ import os
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from huggingface_hub import constants
 
 from plait.search import meaning
@@ -19,6 +20,7 @@ SYNONYMS = [("dog", "puppy"), ("car", "automobile"), ("refund", "money")]
 @contextmanager
 def stand_in_hub(monkeypatch, cache):
     """For this process and those that it starts. Empty its `repos` to withhold the model."""
+    pytest.importorskip("onnxruntime")
     for name in [name for name in os.environ if name.startswith("HF_")]:
         monkeypatch.delenv(name)
     with Hub() as hub:

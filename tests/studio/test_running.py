@@ -220,5 +220,5 @@ def test_run_stays_in_reach_in_a_narrow_window(studio, model):
     tab = studio(SIMPLE.replace("[calculator]", "[files, terminal, web_page]"))
     tab.page.set_viewport_size({"width": 1024, "height": 640})
     tab.run()
-    expect(tab.button("Resume")).to_be_visible()
+    expect(tab.status).to_contain_text("Writer: The model")
     assert tab.point(tab.button("Run"), across=1) < tab.point(tab.inspector, across=0)

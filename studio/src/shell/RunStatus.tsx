@@ -18,13 +18,18 @@ const RESUMABLE = ["failed", "stopped", "interrupted"];
 const located = (problem: Problem) =>
   (problem.node ? `${labelOf(problem.node)}: ` : "") + explain(problem);
 
+/** A run's error begins with the id of the node that failed, which the canvas does not show. */
+const relabelled = (error?: string | null) => error?.replace(/^[\w-]+(?=: )/, labelOf);
+
 export function RunStatus() {
   const id = useRun(({ run }) => run.id);
   const status = useRun(({ run }) => run.status);
   const summary = useRun(({ run }) => outcomeText(run));
   const asker = useRun(({ run }) => run.approvals[0]?.node);
   const overBudget = useRun(({ run }) => run.end?.reason === "budget");
-  const failure = useRun(({ run, refusals }) => refusals.map(located).join("\n") || run.end?.error);
+  const failure = useRun(
+    ({ run, refusals }) => refusals.map(located).join("\n") || relabelled(run.end?.error),
+  );
   if (!status) return null;
   return (
     <>

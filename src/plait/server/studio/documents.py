@@ -13,8 +13,8 @@ from msgspec import Struct, structs
 from plait.flow.bundle import Bundle, load_parsed
 from plait.flow.edits.apply import apply, clash
 from plait.flow.edits.draft import Draft
+from plait.flow.edits.merge import Overlap, merge
 from plait.flow.edits.operations import Operation
-from plait.flow.edits.replay import Overlap, replay
 from plait.flow.graph import Graph
 from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
@@ -118,7 +118,7 @@ class OpenFlow:
                 raise Conflict(Problem(f"There is nothing to {'undo' if back else 'redo'}."))
             now = self._view.text
             try:
-                text = replay(step.before, step.after, now)
+                text = merge(step.before, step.after, now)
             except Overlap:
                 if not self._view.readable:  # It may fit again once the file is mended.
                     raise Conflict(_CHANGED) from None

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plait.flow.edits.replay import Overlap, replay
+from plait.flow.edits.merge import Overlap, merge
 from plait.support.yaml import parse
 from plait.support.yaml.edit import set_value
 
@@ -45,8 +45,8 @@ def changed(*edits):
     ],
 )
 def test_a_change_is_made_and_taken_back_around_another(mine, theirs):
-    assert replay(FLOW, changed(mine), changed(theirs)) == changed(mine, theirs)
-    assert replay(changed(mine), FLOW, changed(mine, theirs)) == changed(theirs)
+    assert merge(FLOW, changed(mine), changed(theirs)) == changed(mine, theirs)
+    assert merge(changed(mine), FLOW, changed(mine, theirs)) == changed(theirs)
 
 
 @pytest.mark.parametrize(
@@ -62,12 +62,12 @@ def test_a_change_is_made_and_taken_back_around_another(mine, theirs):
 )
 def test_changes_to_the_same_thing_are_not_merged(mine, theirs):
     with pytest.raises(Overlap):
-        replay(FLOW, changed(mine), changed(theirs))
+        merge(FLOW, changed(mine), changed(theirs))
 
 
 def test_where_both_moved_a_node_their_place_stands():
     theirs = changed(("[0, 0]", "[9, 9]"))
-    assert replay(FLOW, changed(("[0, 0]", "[5, 5]")), theirs) == theirs
+    assert merge(FLOW, changed(("[0, 0]", "[5, 5]")), theirs) == theirs
 
 
 VALUES = st.text(max_size=8) | st.integers(2, 9) | st.lists(st.text("ab", min_size=1), max_size=2)
@@ -80,5 +80,5 @@ def test_changes_to_different_settings_always_merge(changes):
     for place, (value, is_mine) in changes.items():
         for side in ("mine" if is_mine else "theirs", "both"):
             texts[side] = set_value(texts[side], ("nodes", *place), value)
-    merged = replay(FLOW, texts["mine"], texts["theirs"])
+    merged = merge(FLOW, texts["mine"], texts["theirs"])
     assert parse(merged).data == parse(texts["both"]).data

@@ -17,7 +17,7 @@ class Overlap(Exception):
     """Both changes concern the same thing."""
 
 
-def replay(before: str, after: str, now: str) -> str:
+def merge(before: str, after: str, now: str) -> str:
     """`now`, with the change that leads from `before` to `after`."""
     if now == before:
         return after

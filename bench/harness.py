@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 Figures = dict[str, float]
 
 ROOT = Path(__file__).parents[1]
+PLAIT = str(Path(sys.executable).with_name("plait"))
 _ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "",  # Otherwise a cold start measures compilation.
     "NO_PROXY": "127.0.0.1",
@@ -78,6 +80,22 @@ def python_with(requirements: str | None) -> str:
         subprocess.check_call([*uv, "pip", "install", "--python", venv, "-r", pins])
         installed.write_text(pins.read_text())
     return str(venv / "bin" / "python")
+
+
+@contextmanager
+def served(flows: Path, environment: dict[str, str]) -> Iterator[tuple[int, str, str]]:
+    """Runs `plait serve` with one account, and yields its process id, address and key."""
+    with Path(environment["PLAIT_HOME"], "log").open("w") as log:
+        options: dict[str, Any] = {"env": environment, "stderr": log, "text": True}
+        add = [PLAIT, "accounts", "add", "bench", "--max-runs", "10000"]
+        key = subprocess.check_output(add, **options).strip()
+        serve = [PLAIT, "serve", str(flows), "--port", "0"]
+        with subprocess.Popen(serve, stdout=subprocess.PIPE, **options) as server:
+            try:
+                assert server.stdout
+                yield server.pid, server.stdout.readline().strip(), key
+            finally:
+                server.kill()
 
 
 @contextmanager

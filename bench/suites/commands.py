@@ -10,10 +10,9 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from bench.harness import ROOT, Bench, Figures
+from bench.harness import PLAIT, ROOT, Bench, Figures
 from bench.report import Row, Table
 
-_PLAIT = str(Path(sys.executable).with_name("plait"))
 _MODELS = "models: {{m: {{api: openai-chat, base_url: '{url}', model_id: bench-r1-p1-c20-d0}}}}"
 _ROWS = {
     "help": ("plait --help, s", 0.3),
@@ -52,7 +51,7 @@ def _sample(bench: Bench) -> Figures:
 
 def _time(words: list[str | Path], environment: dict[str, str]) -> float:
     start = time.perf_counter()
-    subprocess.run([_PLAIT, *words], env=environment, check=True, capture_output=True)
+    subprocess.run([PLAIT, *words], env=environment, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -81,7 +80,7 @@ def _stop_delay(flow: Path, environment: dict[str, str]) -> float:
     with HTTPServer(("127.0.0.1", 0), Interrupter) as server:
         models = _MODELS.format(url=f"http://127.0.0.1:{server.server_port}")
         Path(environment["PLAIT_HOME"], "models.yaml").write_text(models)
-        command = [_PLAIT, "run", str(flow), "--json"]
+        command = [PLAIT, "run", str(flow), "--json"]
         with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
             server.handle_request()
     return delays[0]

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import resource
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -16,11 +14,10 @@ from typing import Any
 import aiohttp
 import psutil
 
-from bench.harness import Bench, Figures
+from bench.harness import Bench, Figures, served
 from bench.paced_model import WORD
 from bench.report import Row, Table
 
-_PLAIT = str(Path(sys.executable).with_name("plait"))
 _CLIENTS, _REQUESTS, _STREAMS, _WORDS, _LONG_HAUL = 16, 4_000, 1_000, 100, 20_000
 _FLOWS = {
     "echo": "{type: template, text: 'You said {{input}}'}",
@@ -167,14 +164,5 @@ def _server(bench: Bench) -> Iterator[tuple[psutil.Process, str, str]]:
         for name, node in _FLOWS.items():
             text = f"plait: 1\nnodes: {{ask: {{type: input}}, work: {node}}}\nwires: [ask -> work]"
             (flows / f"{name}.yaml").write_text(text)
-        with (home / "log").open("w") as log:
-            options: dict[str, Any] = {"env": environment, "stderr": log, "text": True}
-            add = [_PLAIT, "accounts", "add", "bench", "--max-runs", str(_STREAMS)]
-            key = subprocess.check_output(add, **options).strip()
-            serve = [_PLAIT, "serve", str(flows), "--port", "0"]
-            with subprocess.Popen(serve, stdout=subprocess.PIPE, **options) as server:
-                try:
-                    assert server.stdout
-                    yield psutil.Process(server.pid), server.stdout.readline().strip(), key
-                finally:
-                    server.kill()
+        with served(flows, environment) as (pid, url, key):
+            yield psutil.Process(pid), url, key

@@ -1,6 +1,7 @@
 """An agent's turn in a conversation: whose it is, and what its tools add before it begins."""
 
 import os
+from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,9 +26,9 @@ class Briefer:
 
     __slots__ = ()
 
+    @abstractmethod
     async def brief(self, ctx: Context, task: str) -> str:
         """A section for the system message. What it reads is a step under `context/`."""
-        raise NotImplementedError
 
 
 def seat_of(ctx: Context) -> Seat:

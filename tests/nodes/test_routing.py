@@ -113,3 +113,8 @@ def test_a_tool_on_a_data_wire_runs_once_as_a_step():
     flow = start().add("sum", "calculator").wire("ask -> sum")
     assert flow.run("17 * 24 * 1.35").text == "550.8"
     assert flow.run("1/0").error == "sum: That divides by zero."
+
+
+def test_of_several_missing_fields_the_first_is_named():
+    text = "".join(f"{{{{ask.f{number}}}}}" for number in range(100))
+    assert "{{ask.f0}}" in start().add("t", "template", text=text).wire("ask -> t").run("{}").error

@@ -242,6 +242,13 @@ def test_signed_reasoning_passes_between_servers_that_share_only_a_store(
     assert SIGNATURE in json.dumps(model.requests[-1].body)
 
 
+def test_the_signing_key_of_release_0_1_0_moves_into_the_store(sdk, model, home):
+    (home / "seals.key").write_bytes(key := bytes(range(32)))
+    model.script(turn("anthropic", thought="Hm", calls=[("f", "")]))
+    sdk.chat.completions.create(model="relay/anthropic", messages=HELLO)
+    assert database().execute("SELECT secret FROM seal_key") == [(key,)]
+
+
 def test_a_call_is_settled_when_the_caller_leaves_or_the_server_dies(sdk, server, serve, model):
     def begin():
         model.script(say("word " * 400, hang=True))

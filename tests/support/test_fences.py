@@ -24,8 +24,8 @@ def test_only_a_fence_around_the_whole_text_is_taken_off(text, inside):
     [
         '```JSON{"a": "x"}```',
         '```json {"a":\n"x"}```',
-        '```jsonc\r\n{"a": "x"}\r\n```',
-        'A draft:\n```\n{"a": 0}\n```\nBetter:\n```json\n{"a": "x"}\n```\n```sh\nls\n```',
+        '```json\r\n{"a": "x"}\r\n```',
+        'A draft:\n```\n{"a": 0}\n```\nBetter:\n```json\n{"a": "x"}\n```\n```js\n[1]\n```',
     ],
 )
 def test_json_is_found_in_the_last_fence_that_holds_any(text):

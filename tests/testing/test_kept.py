@@ -292,8 +292,8 @@ def test_runs_that_cannot_be_kept_are_refused(cli, flow, model):
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
-        ("plait_test: 1", "plait_test: 2", "Upgrade Plait"),
-        ("plait_test: 1", "", "not a Plait test"),
+        ("plait_test: 2", "plait_test: 3", "Upgrade Plait"),
+        ("plait_test: 2", "", "not a Plait test"),
         ("expect:", "expects:", "Did you mean 'expect'?"),
         ("calls:\n  -", "calls:\n<<<<<<< HEAD\n  -", "not valid YAML"),
         ("tokens: [10, 5]", "tokens: many", "must be a whole number"),

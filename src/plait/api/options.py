@@ -9,7 +9,7 @@ from typing import Any, Literal, SupportsFloat, TypedDict, get_args, get_origin
 from zoneinfo import ZoneInfo
 
 from plait.agents.wired_messages import read_messages
-from plait.engine import Options
+from plait.engine.options import EDITION, Options
 from plait.engine.people import Asker
 from plait.flow.node import Effect
 from plait.models.messages import Attachment
@@ -52,7 +52,7 @@ class RunOptions(ResumeOptions, total=False):
 def read_options(message: str, given: RunOptions, problems: list[Problem]) -> Options:
     """What is wrong with them is added to `problems`."""
     _check_types(given, RunOptions.__annotations__)
-    options = Options(model=given.get("model"), started=time.time())
+    options = Options(edition=EDITION, model=given.get("model"), started=time.time())
     options.lane = _read_lane(given.get("lane"), problems)
     options.session = _read_name("session", given.get("session"), problems)
     options.account = _read_name("account", given.get("account"), problems)

@@ -20,7 +20,7 @@ MAX_RESULT_CHARACTERS = 100_000
 MAX_STEP_CHARACTERS = 10_000_000
 """Of a result that goes down a wire, and not to a model."""
 
-_CUT_NOTE = re.compile(r"\[Cut: these are the first [\d,]+ of [\d,]+ characters\.\]")
+_CUT_NOTE = re.compile(r"\[Cut: these are the first ([\d,]+) of [\d,]+ characters\.\]")
 
 
 async def call_tool(
@@ -83,9 +83,12 @@ async def call_tool(
     )
 
 
-def is_cut(output: ToolOutput) -> bool:
-    last_line = output.text[output.text.rfind("\n") + 1 :]
-    return len(output.text) > MAX_RESULT_CHARACTERS and bool(_CUT_NOTE.fullmatch(last_line))
+def cut_at(output: ToolOutput) -> int | None:
+    """How many characters were kept, if the result was cut."""
+    if len(output.text) <= MAX_RESULT_CHARACTERS:
+        return None
+    note = _CUT_NOTE.fullmatch(output.text, output.text.rfind("\n") + 1)
+    return int(note[1].replace(",", "")) if note else None
 
 
 def _cut(text: str, most: int) -> str:

@@ -10,6 +10,13 @@ from plait.flow.node import Effect
 from plait.models.messages import Attachment, Message
 from plait.models.model import Lane
 
+EDITION = 2
+"""Of the rules for all that is not a step, such as how a template inserts text.
+
+A resume, fork, replay or kept test works that out again, and must get what its steps were given.
+So when a release changes such a rule, it raises this number, and recordings keep their own.
+"""
+
 
 class SparkOrder(Struct):
     """What makes a run a spark."""
@@ -27,6 +34,8 @@ class SparkOrder(Struct):
 
 
 class Options(Struct, kw_only=True, omit_defaults=True):
+    edition: int = 1
+    """The `EDITION` in which the run began."""
     message: str = ""
     model: str | None = None
     """Overrides every agent's model."""

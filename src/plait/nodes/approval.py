@@ -48,7 +48,7 @@ class ApprovalNode(Node):
             return Output("", ports, attachments=inputs.attachments)
         # Skipping the rest of a sub-flow would let the flow around it carry on.
         if wired == {"approved"} and not ctx.scope:
-            return Output("", ports, dead_end=failure)
+            return Output("", ports, dead_end=failure if ctx.run.options.edition >= 2 else None)
         raise PlaitError(failure().cause)
 
 

@@ -42,8 +42,9 @@ class Map(Container):
                 background.append(piece.as_background())
             else:
                 work.append(piece.value)
-        items = split_items(work, self.split)
-        if inputs.attachments and not inputs.text.strip():
+        wary = ctx.run.options.edition >= 2
+        items = split_items(work, self.split, wary=wary)
+        if wary and inputs.attachments and not inputs.text.strip():
             raise PlaitError(
                 "A map splits text, not an attached file. "
                 "Give the file as the message, as in `plait run FLOW - < FILE`."

@@ -1,6 +1,6 @@
 """Sends its input down one of several wires."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any
@@ -20,17 +20,22 @@ from plait.support.jsontext import MISSING, NotJson, pick, read_json
 _FIELD = setting("Test this field of a JSON input, such as `ticket.kind`, not the whole text.")
 
 
+def _folded(text: str) -> str:
+    """`é` may be typed as one character or as two."""
+    return normalize("NFC", text).casefold()
+
+
 class Route(Struct, omit_defaults=True, forbid_unknown_fields=True):
     contains: Annotated[str | None, setting("Text that occurs in it, in any letter case.")] = None
     equals: Annotated[str | None, setting("All of it, in any letter case.")] = None
     matches: Annotated[str | None, setting("An RE2 pattern that is found in it.")] = None
     field: Annotated[str | None, _FIELD] = None
 
-    def fits(self, text: str) -> bool:
+    def fits(self, text: str, fold: Callable[[str], str] = _folded) -> bool:
         if self.contains is not None:
-            return _folded(self.contains) in _folded(text)
+            return fold(self.contains) in fold(text)
         if self.equals is not None:
-            return _folded(self.equals.strip()) == _folded(text.strip())
+            return fold(self.equals.strip()) == fold(text.strip())
         return _compile(self.matches or "").search(text.strip()) is not None
 
 
@@ -66,27 +71,24 @@ class Router(Node):
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         text = inputs.text
-        port = next(self._fitting(text), None)
+        fold = _folded if ctx.run.options.edition >= 2 else str.casefold
+        port = next(self._fitting(text, fold), None)
         if port is None and not ctx.wired("otherwise"):
             raise PlaitError(
                 f"No route fits '{shorten(text)}'. Add a route, or wire '{ctx.node_id}.otherwise'."
             )
         return Output(text, {port or "otherwise": text}, attachments=inputs.attachments)
 
-    def _fitting(self, text: str) -> Iterator[str]:
+    def _fitting(self, text: str, fold: Callable[[str], str]) -> Iterator[str]:
         data = None
         if self.field or any(route.field for route in self.routes.values()):
             with suppress(NotJson):
                 data = read_json(text)
         for name, route in self.routes.items():
             field = route.field or self.field
-            if any(map(route.fits, _spellings(pick(data, field)) if field else [text])):
+            tested = _spellings(pick(data, field)) if field else [text]
+            if any(route.fits(each, fold) for each in tested):
                 yield name
-
-
-def _folded(text: str) -> str:
-    """`é` may be typed as one character or as two."""
-    return normalize("NFC", text).casefold()
 
 
 def _spellings(value: Any) -> list[str]:

@@ -13,7 +13,6 @@ from plait.support.errors import PlaitError, shorten
 MAX_CELLS = 10_000_000
 
 _SEPARATOR_HINT = re.compile(r'sep=([^\w"\r\n])\r?\n')
-_FILE_NAME = re.compile(r".{1,200}\.(csv|tsv|txt|xlsx?)", re.IGNORECASE)
 _DELIMITERS = ",;\t|"
 _SAMPLE_CHARACTERS = 20_000
 _SAMPLE_ROWS = 20
@@ -30,11 +29,6 @@ class _Row(NamedTuple):
 
 def read_table(text: str) -> Iterator[dict[str, str] | BadRow]:
     """Each row as an object keyed by the header."""
-    if _FILE_NAME.fullmatch(name := text.strip()):
-        raise PlaitError(
-            f"'{shorten(name)}' is a file's name, not a table. "
-            "Give what it holds, as in `plait run FLOW - < FILE`."
-        )
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 10))
     if hint := _SEPARATOR_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]

@@ -65,11 +65,13 @@ class Template(Node):
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         parts, slots = list(self._parts), self._parts[1::2]
-        filled = {slot: as_text(self._look_up(ctx, slot.strip(), inputs)) for slot in set(slots)}
+        filled = {
+            slot: as_text(self._look_up(ctx, slot.strip(), inputs)) for slot in dict.fromkeys(slots)
+        }
         parts[1::2] = [filled[slot] for slot in slots]
         if sum(map(len, parts)) > MAX_CHARACTERS:
             raise PlaitError(f"The text would be over {MAX_CHARACTERS:,} characters long.")
-        if self._quoted_slots is None:
+        if self._quoted_slots is None or ctx.run.options.edition < 2:
             return Output("".join(parts), attachments=inputs.attachments)
         for place in self._quoted_slots:
             parts[place] = msgspec.json.encode(parts[place]).decode()[1:-1]

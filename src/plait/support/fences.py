@@ -12,19 +12,16 @@ def unfenced(text: str) -> str:
     """What is inside the fence, if all of `text` is in one."""
     whole = text.strip()
     is_fenced = whole.startswith(_FENCE) and whole[len(_FENCE) :].endswith(_FENCE)
-    return _between_outer_fences(whole) if is_fenced else text
+    return _LABEL.sub("", _between_outer_fences(whole)).removesuffix("\n") if is_fenced else text
 
 
-def fenced_blocks(text: str) -> list[str]:
-    """What may be meant by the fences among other words, the last block first."""
+def json_blocks(text: str) -> list[str]:
+    """What may be meant as JSON by the fences among other words, the last block first."""
     blocks = text.split(_FENCE)[1:-1:2][-_MOST_BLOCKS:]
     # Backticks inside a block look like more fences.
-    return [*map(_content, reversed(blocks)), _between_outer_fences(text)]
+    blocks = [*reversed(blocks), _between_outer_fences(text)]
+    return [block[4:] if block[:4].lower() == "json" else block for block in blocks]
 
 
 def _between_outer_fences(text: str) -> str:
-    return _content(text.partition(_FENCE)[2].rpartition(_FENCE)[0])
-
-
-def _content(block: str) -> str:
-    return _LABEL.sub("", block).removesuffix("\n")
+    return text.partition(_FENCE)[2].rpartition(_FENCE)[0]

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from plait.support.errors import PlaitError
-from plait.support.fences import fenced_blocks
+from plait.support.fences import json_blocks
 
 MISSING: Any = object()
 _MAX_DEPTH = 100
@@ -20,7 +20,7 @@ def read_json(text: str) -> Any:
     try:
         return decode(text.removeprefix("\ufeff"))
     except NotJson:
-        for block in fenced_blocks(text):
+        for block in json_blocks(text):
             try:
                 return decode(block)
             except NotJson:

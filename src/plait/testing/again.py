@@ -7,6 +7,7 @@ from msgspec import structs
 from plait.api.options import RunOptions
 from plait.api.tracing import traced
 from plait.engine.journal import fingerprint
+from plait.engine.options import EDITION
 from plait.engine.preflight import message_problems, setup_problems
 from plait.engine.run import Run
 from plait.flow.bundle import Bundle
@@ -22,6 +23,7 @@ def start_again(kept: Kept, path: Path, bundle: Bundle, given: RunOptions) -> Ru
     """
     chosen = {name: value for name, value in given.items() if value is not None}
     options = kept.options(bundle, kept.files(path), account=scratch_account(), **chosen)
+    options.edition = EDITION
     if problems := message_problems(bundle, options) + setup_problems(bundle, options):
         raise Refused(*problems)
     known = [

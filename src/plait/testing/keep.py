@@ -23,7 +23,7 @@ from plait.support.yaml import MAX_BYTES, read_text
 from plait.testing.calls import Call, answer_of
 from plait.testing.expectations import Expect
 from plait.testing.finding import is_kept_test
-from plait.testing.kept import FORMAT, Kept, kept_text, read_kept
+from plait.testing.kept import Kept, kept_text, read_kept
 from plait.testing.offline import Rehearsal, faults_of
 from plait.testing.privacy import Scrubber
 from plait.testing.tool_settings import tool_settings
@@ -51,7 +51,7 @@ def keep(
         raise Refused(Problem(f"{taken[0]} already exists.", "Choose another name for the test."))
     said = [row for each in options.conversation for row in rows_of(msgspec.to_builtins(each))]
     kept = Kept(
-        plait_test=FORMAT,
+        plait_test=options.edition,
         flow=Path(os.path.relpath(_place(stored, bundle), path.parent.resolve())).as_posix(),
         message=scrubber.scrub(options.message),
         attach=[file.relative_to(path.parent).as_posix() for file in copies],
@@ -78,7 +78,7 @@ def keep_again(stored: StoredRun, kept: Kept, path: Path) -> None:
         remedy = f"If that is what it should test, set 'status: {status}' under 'expect'."
         raise Refused(Problem(f"The new run ends {status}.", remedy))
     budget = options.budget if summary.reason == "budget" else kept.budget
-    kept = structs.replace(kept, model=options.model, budget=budget)
+    kept = structs.replace(kept, plait_test=options.edition, model=options.model, budget=budget)
     if kept.calls is None and kept.expect == Expect():
         kept.expect = Expect(result="", tools=[])
     text = _transcribe(stored, kept, list(options.attachments), path, read_text(path))

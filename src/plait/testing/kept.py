@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from plait.api.options import RunOptions, read_options
-from plait.engine import Options
+from plait.engine.options import EDITION, Options
 from plait.flow.bundle import Bundle
 from plait.models.messages import Json
 from plait.nodes.start import default_message
@@ -23,12 +23,12 @@ from plait.testing.turns import Row, messages_of
 
 T = TypeVar("T")
 
-FORMAT = 1
 _HEADING = "# A kept run. `plait test` plays it offline, and `--update` records it again.\n"
 
 
 class Kept(Struct, kw_only=True, omit_defaults=True):
     plait_test: int
+    """The edition in which it was recorded."""
     flow: str
     """Relative to this file."""
     message: str | None = None
@@ -56,6 +56,7 @@ class Kept(Struct, kw_only=True, omit_defaults=True):
         options = read_options(message, given, problems)
         if problems:
             raise Refused(*problems)
+        options.edition = self.plait_test
         options.conversation = tuple(messages_of(self.conversation))
         if self.date:
             options.started = _moment(self.date, self.timezone)
@@ -98,10 +99,10 @@ def read_kept(path: Path, text: str | None = None) -> Kept:
 def read_test_file(document: Document, shape: type[T]) -> T:
     data = document.data if isinstance(document.data, dict) else {}
     if "plait_test" not in data:
-        remedy = f"A test starts with 'plait_test: {FORMAT}'. `plait keep RUN FILE` writes one."
+        remedy = f"A test starts with 'plait_test: {EDITION}'. `plait keep RUN FILE` writes one."
         raise Refused(document.problem((), "This is not a Plait test.", remedy))
-    if str(data["plait_test"]) != str(FORMAT):
-        cause = f"This test is in format {shorten(str(data['plait_test']))}, and not {FORMAT}."
+    if str(data["plait_test"]) not in map(str, range(1, EDITION + 1)):
+        cause = f"This test is in format {shorten(str(data['plait_test']))}, not 1 to {EDITION}."
         raise Refused(document.problem(("plait_test",), cause, "Upgrade Plait."))
     if "\0" in str(data.get("flow")):
         document.report(("flow",), "This is not a path.", "Name the flow's file.")

@@ -67,6 +67,8 @@ class Http(NetworkTool):
 
     async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
         (tool,) = await super().offer(ctx, node_id)
+        if ctx.run.options.edition < 2:
+            return [tool]
         return [structs.replace(tool, parse=lambda given: tool.parse(_with_text_body(given)))]
 
     def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:

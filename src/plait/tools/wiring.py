@@ -1,7 +1,7 @@
 """A tool as a step on a data wire: it takes another node's text, and its result is data."""
 
 from plait.engine import Context, Output, Tool
-from plait.engine.calls import MAX_STEP_CHARACTERS, call_tool, is_cut
+from plait.engine.calls import call_tool, cut_at
 from plait.flow.check import Check
 from plait.flow.node import Node
 from plait.models.messages import Json
@@ -15,9 +15,9 @@ def is_step(node: Node, ctx: Context) -> bool:
 
 async def call_as_step(ctx: Context, tool: Tool, arguments: Json) -> Output:
     output = await call_tool(ctx, "call", tool, arguments, as_step=True)
-    if is_cut(output):  # The next node would take a part for the whole.
+    if most := cut_at(output):  # The next node would take a part for the whole.
         raise PlaitError(
-            f"The call was made, but its result is over the {MAX_STEP_CHARACTERS:,} characters "
+            f"The call was made, but its result is over the {most:,} characters "
             "that a step can pass on. Ask for less at a time."
         )
     return Output(output.text, attachments=output.attachments)

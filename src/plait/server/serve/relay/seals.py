@@ -13,6 +13,7 @@ from msgspec import structs
 
 from plait.models.messages import Message, Opaque, Part, Reasoning, Text, ToolCall
 from plait.store.database import Database, database
+from plait.support.home import home
 
 _SIGNATURE_BYTES = 32
 
@@ -53,5 +54,7 @@ def _signature(content: bytes, origin: str) -> bytes:
 @lru_cache(maxsize=1)
 def _key(db: Database) -> bytes:
     """It is in the store, so that a tool loop may go on after a restart, or on another server."""
-    db.execute("INSERT INTO seal_key VALUES (1, ?) ON CONFLICT DO NOTHING", (os.urandom(32),))
+    file = home() / "seals.key"  # Where 0.1.0 kept it.
+    secret = file.read_bytes() if file.exists() else os.urandom(32)
+    db.execute("INSERT INTO seal_key VALUES (1, ?) ON CONFLICT DO NOTHING", (secret,))
     return bytes(db.execute("SELECT secret FROM seal_key")[0][0])

@@ -10,6 +10,8 @@ import pytest
 
 import plait
 from plait.support.credentials import save_credential
+from plait.testing.keep import keep
+from plait.testing.offline import play
 from tests.kit.postgres import PASSWORD
 from tests.kit.scripted import call
 from tests.kit.tooling import agent_flow, results_of, step_flow
@@ -257,3 +259,22 @@ def test_a_step_takes_text_as_other_nodes_write_it(mark):
     assert json.loads(run("```sql\nSELECT * FROM teas;\n```\n").text) == TEAS
     lines = run("a\nb\n", query=f"SELECT CAST({mark} AS text) AS t")
     assert json.loads(lines.text) == [{"t": "a\nb\n"}]
+
+
+def test_a_kept_test_and_a_replay_need_no_database(mark, model, write, home):
+    flow = write(f"""
+        plait: 1
+        nodes:
+          ask: {{type: input, message: Assam}}
+          find: {{type: sql, connection: shop, query: "SELECT id FROM teas WHERE name = {mark}"}}
+          db: {{type: sql, connection: shop}}
+          clerk: {{type: agent, tools: [db]}}
+        wires: [ask -> find -> clerk]
+    """)
+    model.script(call("db", query="SELECT count(*) AS n FROM teas"), "One of two.")
+    done = plait.load(flow).run()
+    assert json.loads(done.nodes["find"].text) == [{"id": 1}]
+    (home / "credentials.json").unlink()
+    keep(done.run, Path("shop.test.yaml"))
+    assert play(Path("shop.test.yaml")).faults == []
+    assert plait.find_run(done.run).replay().text == "One of two."

@@ -123,8 +123,9 @@ def _transcribe(
     result = rehearsal.perform(options)
     made = {asked.key: rehearsal.as_made(asked) for asked in rehearsal.played + rehearsal.missing}
     if made.keys() != rehearsal.calls.keys() or result.status != stored.summary().status:
-        cause = "The run takes another course once secrets and folders are hidden in it."
-        raise Refused(Problem(cause, "Run it again without them, and keep that run."))
+        cause = "The run takes another course with its secrets and folders hidden."
+        remedy = "Run it again so that nothing depends on them, and keep that run."
+        raise Refused(Problem(f"{cause} {result.error or ''}".rstrip(), remedy))
     kept.calls = _in_reading_order(list(made.values()))
     expect = kept.expect = structs.replace(
         kept.expect, status=result.status, reason=result.reason, error=result.error

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, structs
 
-from plait.engine import Context, Options, Tool
+from plait.engine import Context, Inputs, Options, Output, Tool
 from plait.engine.calls import MAX_STEP_CHARACTERS
 from plait.flow.check import Check
 from plait.flow.node import setting
@@ -23,7 +23,7 @@ from plait.tools.readiness import reporting
 from plait.tools.sql.postgres import Postgres
 from plait.tools.sql.sqlite import Sqlite
 from plait.tools.sql.statement import Answer, Parameter, Statement
-from plait.tools.wiring import as_value, is_step, keep_to_steps
+from plait.tools.wiring import as_value, call_as_step, is_step, keep_to_steps
 
 MAX_QUERY_LENGTH = 100_000
 MAX_CHARACTERS_FOR_MODEL = 95_000
@@ -65,18 +65,35 @@ class Sql(ToolNode):
 
     async def offer(self, ctx: Context, node_id: str) -> Sequence[Tool]:
         (tool,) = await super().offer(ctx, node_id)
-        database = self._database(ctx.run.options)
+        database = await self._kind(ctx, node_id)
         description = (
             f"The database is {database.dialect}{', read-only' if self.read_only else ''}. "
             f"Placeholders are written {database.placeholders}. {tool.spec.description}"
         )
         return [structs.replace(tool, spec=structs.replace(tool.spec, description=description))]
 
-    def step_arguments(self, ctx: Context, tool: Tool, text: str) -> Json:
+    async def run(self, ctx: Context, inputs: Inputs) -> Output:
+        (tool,) = await super().offer(ctx, ctx.node_id)
+        return await call_as_step(ctx, tool, await self._statement_for(ctx, inputs.text))
+
+    async def _kind(self, ctx: Context, node_id: str) -> type[Sqlite | Postgres]:
+        """It is a step, so that a replay or a kept test needs no credential and no database."""
+
+        async def look() -> str:
+            return self._database(ctx.run.options).dialect
+
+        if ctx.run.options.edition < 2:
+            dialect = await look()
+        else:
+            dialect = await ctx.step(f"dialect/{node_id}", look, str, self.connection)
+        return Postgres if dialect == Postgres.dialect else Sqlite
+
+    async def _statement_for(self, ctx: Context, text: str) -> Json:
         if not self.query:
             return {"query": text}
         parameters: list[Parameter] = []
-        if self._database(ctx.run.options).placeholder.search(_QUOTED.sub("", self.query)):
+        database = await self._kind(ctx, ctx.node_id)
+        if database.placeholder.search(_QUOTED.sub("", self.query)):
             parameters = [as_value(text)]
             with suppress(msgspec.DecodeError):
                 parameters = msgspec.json.decode(text, type=list[Parameter])

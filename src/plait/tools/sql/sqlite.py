@@ -13,7 +13,11 @@ from plait.tools.sql.statement import READ_ONLY, Answer, Statement
 
 _WORKER = ("-I", "-S", str(Path(__file__).with_name("sqlite_worker.py")))
 _OUT_OF_BOUNDS = "Other files cannot be attached or written, and settings cannot be changed."
-_ADVICE = {"readonly": READ_ONLY, "authoriz": _OUT_OF_BOUNDS}
+_ADVICE = {
+    "readonly": READ_ONLY,
+    "authoriz": _OUT_OF_BOUNDS,
+    "bindings": "Write each placeholder as ?, and give one value for each.",
+}
 
 
 class _Reply(Answer):
@@ -34,7 +38,10 @@ class Sqlite:
         typed = Path(unquote(address.partition("?")[0].removeprefix("/"))).expanduser()
         self.path = ((project or Path()) / typed).resolve()
         if not self.path.is_file():
-            remedy = "An absolute path takes four slashes: sqlite:////data/shop.db."
+            remedy = (
+                f"After three slashes, a path starts in the {'project' if project else 'current'} "
+                "folder. An absolute one takes four: sqlite:////data/shop.db."
+            )
             raise Refused(Problem(f"There is no database file {self.path}.", remedy))
         store = home() / "plait.db"
         is_store = store.exists() and store.samefile(self.path)

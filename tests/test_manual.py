@@ -46,6 +46,8 @@ def blocks(language, start, pages):
 
 @pytest.mark.parametrize("page", FOLLOWED)
 def test_a_reader_can_follow_the_page(page, model, write, tmp_path):
+    if page == "docs/knowledge.md":
+        pytest.importorskip("onnxruntime")
     approve = call("stop_feedback", reason="Right.")
     model.respond = lambda request: approve if "stop_feedback" in request.tools else "An answer."
     write(ANY_FLOW)

@@ -127,6 +127,9 @@ def _bubblewrap(walls: _Walls, network: bool) -> list[str]:
     words = [*_bubblewrap_base(network=network), *_covers(walls.hidden_outside)]
     for link, target in _links_to_own_python():
         words += ["--symlink", str(target), str(link)]
+    # Python 3.15 warns at each start if the folder of an editable install is missing.
+    for entry in filter(Path.is_absolute, map(Path, sys.path)):
+        words += [] if is_visible(entry) else ["--dir", str(entry)]
     for option, paths in (
         ("--ro-bind-try", _own_python()),
         ("--bind", [walls.root, *walls.pinned]),

@@ -150,3 +150,23 @@ def test_bad_requests_get_openai_errors(sdk, server, model):
     small = server.using(new_key("bob", max_request_bytes=50, rate=1))
     assert [error(413, small), error(429, small)] == ["too_large", "rate_limit_exceeded"]
     assert not server.get("/api/runs")
+
+
+def test_each_user_of_one_key_has_memories_and_sessions_of_their_own(serve, model):
+    server = serve(desk=HELPER.replace("calculator", "memory"))
+    model.script(call("memory_save", text="Bob's card ends in 4242"), "Noted", "Hi", "Hi", "Hi")
+    with openai.OpenAI(base_url=f"{server.url}/v1", api_key=server.key) as sdk:
+        for who in ({"user": "bob"}, {"user": "eve"}, {"safety_identifier": "bob"}):
+            sdk.chat.completions.create(
+                model="desk", messages=HELLO, metadata={"session": "help"}, **who
+            )
+    server.post("/api/runs", flow="desk", message="Hello", user="bob", wait=True)
+    seen = [("4242" in each.system, len(each.messages)) for each in model.requests[2:]]
+    assert seen == [(False, 2), (True, 4), (True, 2)]
+    assert len(server.get("/api/runs")) == 4 and server.get("/api/flows/desk/memories") == []
+    [memory] = server.get("/api/flows/desk/memories", user="bob")
+    server.post("/api/flows/desk/memories/forget", memory=memory["id"], user="bob")
+    server.post("/api/flows/desk/sessions/forget", session="help", user="bob")
+    assert server.get("/api/flows/desk/memories", user="bob") == []
+    assert server.get("/api/flows/desk/sessions", user="bob") == []
+    assert len(server.get("/api/flows/desk/sessions", user="eve")) == 1

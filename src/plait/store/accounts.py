@@ -32,7 +32,7 @@ class Key(Struct):
 
 
 def account_of(owner: str) -> str:
-    """The account that answers for a run's `account`, which may name a visitor to its link."""
+    """The account that answers for a run's `account`, which may name a user or visitor of it."""
     return owner.partition("/")[0]
 
 

@@ -33,11 +33,15 @@ class LinkParams(Params):
     link: Name
 
 
-class SessionParams(FlowParams):
+class StateParams(FlowParams, kw_only=True):
+    user: Name | None = None
+
+
+class SessionParams(StateParams):
     session: Name
 
 
-class MemoryParams(FlowParams):
+class MemoryParams(StateParams):
     memory: Name
 
 
@@ -77,25 +81,26 @@ async def revoke_link(call: Call, params: LinkParams) -> Link:
 
 
 @routes.add("GET", "/api/flows/{flow}/sessions")
-async def list_sessions(call: Call, params: FlowParams) -> list[Session]:
-    """This account's conversations with a flow, the latest first."""
+async def list_sessions(call: Call, params: StateParams) -> list[Session]:
+    """The conversations of this account, or of one `user` of it, with a flow; the latest first."""
     flow = call.service.flow(call.caller, params.flow)
-    return sessions.list_sessions(database(), flow.name, call.caller.owner)
+    return sessions.list_sessions(database(), flow.name, call.caller.owner_for(params.user))
 
 
 @routes.add("POST", "/api/flows/{flow}/sessions/forget")
 async def forget_session(call: Call, params: SessionParams) -> None:
     """Have the flow forget a conversation. Its runs stay."""
     flow = call.service.flow(call.caller, params.flow)
-    if not peers.forget_session(database(), flow.name, call.caller.owner, params.session, SUFFIXES):
+    owner = call.caller.owner_for(params.user)
+    if not peers.forget_session(database(), flow.name, owner, params.session, SUFFIXES):
         raise _unknown("session", params.session)
 
 
 @routes.add("GET", "/api/flows/{flow}/memories")
-async def list_memories(call: Call, params: FlowParams) -> list[Memory]:
-    """What a flow's characters remember of this account, newest first."""
+async def list_memories(call: Call, params: StateParams) -> list[Memory]:
+    """What a flow's characters remember of this account, or of one `user` of it; newest first."""
     flow = call.service.flow(call.caller, params.flow)
-    return memories.list_memories(database(), flow.name, call.caller.owner)
+    return memories.list_memories(database(), flow.name, call.caller.owner_for(params.user))
 
 
 @routes.add("POST", "/api/flows/{flow}/memories/forget")
@@ -103,7 +108,7 @@ async def forget_memory(call: Call, params: MemoryParams) -> Memory:
     """Have a character forget one memory."""
     for memory in await list_memories(call, params):
         if memory.id == params.memory:
-            owner = Owner(params.flow, memory.node, call.caller.owner)
+            owner = Owner(params.flow, memory.node, call.caller.owner_for(params.user))
             memories.forget_memory(database(), owner, memory.id)
             return memory
     raise _unknown("memory", params.memory)

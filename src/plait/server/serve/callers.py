@@ -29,6 +29,10 @@ class Caller:
     def approves(self) -> bool:
         return self.account.approver and not self.link
 
+    def owner_for(self, user: str | None) -> str:
+        """Whose sessions and memories a request means. An app names the user that it acts for."""
+        return f"{self.owner}/user/{user}" if user else self.owner
+
     def may_use(self, flow: str) -> bool:
         return not self.link or self.link.flow == flow
 

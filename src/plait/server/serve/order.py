@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from plait.api.options import RunOptions, read_options
 from plait.engine import Options
@@ -28,12 +28,14 @@ class Order(Struct, kw_only=True):
     attachments: Sequence[Attachment] = ()
     timezone: str | None = None
     budget: float | None = None
+    user: str | UnsetType = UNSET
+    """Unset, it is no part of the fingerprint that is stored with an idempotency key."""
 
 
 def options_for(order: Order, caller: Caller, flow: ServedFlow, granted: Options) -> Options:
     """`granted` holds the operator's `allow` and `project`."""
     given: RunOptions = {
-        "account": caller.owner,
+        "account": caller.owner_for(order.user or None),
         "identity": flow.name,
         "session": order.session,
         "conversation": order.conversation,

@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncGenerator
 from typing import Annotated, cast
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from plait.models.messages import Attachment
 from plait.server.endpoints import Params, Routes
@@ -39,6 +39,7 @@ class StartParams(Params):
     flow: Name
     message: str | None = None
     session: Name | None = None
+    user: Name | None = None
     timezone: Name | None = None
     budget: Annotated[float, Meta(ge=0)] | None = None
     attachments: Annotated[list[File], Meta(max_length=20)] = []
@@ -90,6 +91,7 @@ async def start_run(call: Call, params: StartParams) -> RunView:
         flow=params.flow,
         message=params.message,
         session=params.session,
+        user=params.user or UNSET,
         attachments=[Attachment(f.media_type, f.data, f.name) for f in params.attachments],
         timezone=params.timezone,
         budget=params.budget,

@@ -4,7 +4,7 @@ from base64 import b64decode
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from plait.models.messages import Attachment, Json
 from plait.server.serve.errors import reject
@@ -79,6 +79,7 @@ class RunInput(Struct, rename="camel"):
             conversation=[{"role": turn.role, "content": turn.text} for turn in turns],
             attachments=files,
             session=_text(props.get("session")),
+            user=_text(props.get("user")) or UNSET,
             timezone=_text(props.get("timezone")),
         )
 

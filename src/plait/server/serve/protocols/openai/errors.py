@@ -59,5 +59,5 @@ def as_chat_error(error: Exception, run: str | None = None) -> ChatError:
 
 
 def unknown_model(name: str) -> ChatError:
-    message = f"This server has no model '{shorten(name)}' for you."
+    message = f"This server has no model '{shorten(name)}' for you. GET /v1/models lists them."
     return ChatError(404, message, "model_not_found", "model")

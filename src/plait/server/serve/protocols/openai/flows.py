@@ -2,6 +2,7 @@
 
 from contextlib import aclosing
 
+from msgspec import UNSET
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -58,6 +59,7 @@ def _order(chat: ChatRequest) -> Order:
         conversation=[{"role": turn.role, "content": turn.text} for turn in earlier],
         attachments=[part for part in last.parts() if type(part) is Attachment],
         session=chat.metadata.session if chat.metadata else None,
+        user=chat.user or chat.safety_identifier or UNSET,
         timezone=chat.metadata.timezone if chat.metadata else None,
     )
 

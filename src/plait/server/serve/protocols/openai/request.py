@@ -75,6 +75,9 @@ class ChatRequest(Addressed):
     stream_options: _StreamOptions | None = None
     n: Literal[1] | None = None
     metadata: _Metadata | None = None
+    user: str | None = None
+    safety_identifier: str | None = None
+    """OpenAI's newer name for `user`."""
 
 
 def _read_piece(piece: _Piece) -> Text | Attachment | None:

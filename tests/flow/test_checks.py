@@ -49,6 +49,29 @@ REFUSED = {
         "r.x",
     ),
     "not a valid JSON Schema": ("a: {type: agent, output_schema: {type: text}}", "", "Correct"),
+    "any answer would fit": (
+        "a: {type: agent, output_schema: {name: string, description: string}}",
+        "",
+        "properties: {name: {type: string}}",
+    ),
+    "{{input}} would be used as typed": (
+        """q: {type: sql, query: "SELECT 1 WHERE name = '{{input}}'"}""",
+        "ask -> q",
+        "Write ?",
+    ),
+    "{{ ask.id }} would be used": (
+        "h: {type: http, url: 'x/{{ ask.id }}'}",
+        "ask -> h",
+        "template",
+    ),
+    "{{input.name}} would be used": ("f: {type: files, write_to: '{{input.name}}'}", "", "fixed"),
+    "{{ask}} would be used": ("m: {type: mcp, arguments: {q: '{{ask}}'}}", "", "JSON object"),
+    "Each item of 'm' would overwrite": (
+        "m: {type: map, nodes: [p]}, p: {type: pipeline, nodes: [f]}, "
+        "f: {type: files, write_to: a.txt}",
+        "ask -> m",
+        "wire 'm' to it",
+    ),
     "cannot be called as a tool": ("a: {type: agent, tools: [ask]}", "", "List a tool"),
     "cannot be a node's id": (f"my node: {T}", "", "'name'"),
 }
@@ -94,6 +117,21 @@ def test_warnings_do_not_refuse(model):
     model.script("Bye.")
     assert flow.run().text == "Bye."
     assert [request.user for request in model.requests] == ["Go", "Hi."]
+
+
+@pytest.mark.parametrize(
+    ("settings", "warned"),
+    [
+        ({"prompt": "Answer {{input}}"}, ["wire a template"]),
+        ({"prompt": "Greet them as {{first_name}}"}, []),
+        ({"output_schema": {"type": "object", "propertes": {}}}, ["'properties'?"]),
+        ({"output_schema": {"type": "object", "$defs": {}, "x-note": 1, "title": "A"}}, []),
+    ],
+)
+def test_a_setting_that_does_less_than_it_seems_to_is_warned_of(model, settings, warned):
+    report = plait.Flow().add("ask", "input").add("a", "agent", **settings).wire("ask", "a").check()
+    assert not report.errors
+    assert all(words in each.remedy for each, words in zip(report.warnings, warned, strict=True))
 
 
 def test_problems_of_the_file_the_models_and_the_options_come_together(home, write, cli):

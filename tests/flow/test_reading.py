@@ -191,3 +191,19 @@ json_values = st.recursive(
 @given(json_values)
 def test_what_is_written_reads_back_the_same(value):
     assert parse(dump({"value": value})).data == {"value": value}
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("nodes:\n- {id: ask, type: input}", "with no dash"),
+        ("nodes: {ask: {type: input}}\nedges: []", "wires"),
+        ("nodes:\n\xa0\xa0ask: {type: input}", "no-break space"),
+        ("nodes: {ask: {type: input}, a: {type: llm}}", "`plait nodes` lists them all."),
+        ("nodes: {ask: {type: input}, a: {type: agent, max_iterations: 3}}", "max_steps"),
+        ("nodes: {ask: {type: input}, a: {type: agent, system_prompt: Hi}}", "mean 'prompt'?"),
+        ("nodes: {ask: {type: input}, a: {type: agent, character: Al}}", "{identity: …,"),
+    ],
+)
+def test_a_habit_from_elsewhere_gets_a_remedy_that_works(write, text, remedy):
+    assert remedy in refusal(write(f"plait: 1\n{text}"))[-1]

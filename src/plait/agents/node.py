@@ -8,6 +8,7 @@ from msgspec import Meta, structs
 from plait.agents.answers import AnswerShape
 from plait.agents.character import Character
 from plait.agents.loop import converse
+from plait.agents.schema_keywords import check_keywords
 from plait.agents.wired_messages import read_messages
 from plait.engine import Context, Inputs, Options, Output
 from plait.engine.credits import is_metered
@@ -111,6 +112,10 @@ class Agent(Node):
 
     def check(self, check: Check) -> None:
         graph = check.graph
+        if slot := check.slot_in(self.prompt):
+            cause = f"The model is sent {slot} as typed: only a template fills slots."
+            remedy = "What is wired in arrives as its message. Or wire a template to 'prompt'."
+            check.warn(cause, remedy, "prompt")
         given = [("output_schema", self.output_schema)] if self.output_schema is not None else []
         for wire in filter(graph.is_constant, graph.wires_into(check.node_id)):
             value = graph.nodes[wire.source].constant()
@@ -120,6 +125,7 @@ class Agent(Node):
             try:
                 if port == "output_schema":
                     AnswerShape(value)
+                    check_keywords(check, value)
                 elif port == "messages":
                     read_messages([value])
             except PlaitError as error:
@@ -140,7 +146,7 @@ class Agent(Node):
                         check.error(problem.message, problem.remedy, "model")
                 continue
             has_budget = options.budget is not None
-            if (has_budget or is_metered(options.account)) and model.highest_rates(0) is None:
+            if (has_budget or is_metered(options.payer)) and model.highest_rates(0) is None:
                 what = "A budget cannot be kept" if has_budget else "Credits cannot be charged"
                 cause = f"{what}, as the price of '{model.name}' is unknown."
                 check.error(cause, "Give the model a 'price' in models.yaml.", "model")

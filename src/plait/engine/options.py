@@ -63,5 +63,10 @@ class Options(Struct, kw_only=True, omit_defaults=True):
         return datetime.fromtimestamp(self.started, ZoneInfo(self.timezone))
 
     @property
+    def payer(self) -> str | None:
+        """Whose credits pay. A fork is the operator's own trial, whoever's run it began as."""
+        return None if self.forked_from else self.account
+
+    @property
     def project_path(self) -> Path | None:
         return Path(self.project) if self.project else None

@@ -1,9 +1,12 @@
 """How a node reports its problems."""
 
+import re
 from dataclasses import dataclass
 
 from plait.flow.graph import Graph
 from plait.support.errors import Problem
+
+_SLOT = re.compile(r"\{\{ *([\w-]{1,100})[\w. -]{0,100}\}\}")
 
 
 @dataclass
@@ -20,6 +23,11 @@ class Check:
 
     def warn(self, message: str, remedy: str, *at: str | int) -> None:
         self.graph.warnings.append(self._problem(message, remedy, at))
+
+    def slot_in(self, value: object) -> str | None:
+        """The first `{{…}}` in a setting that a template would fill, and nothing else does."""
+        slots = _SLOT.finditer(str(value))
+        return next((s[0] for s in slots if s[1] == "input" or s[1] in self.graph.nodes), None)
 
     def _problem(self, message: str, remedy: str, at: tuple[str | int, ...]) -> Problem:
         node_id, nodes = self.node_id, self.graph.nodes

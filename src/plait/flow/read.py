@@ -48,6 +48,9 @@ def _read_top_level(document: Document) -> FlowFile:
     if isinstance(data.get("nodes"), dict) and len(data["nodes"]) > MAX_NODES:
         cause = f"The flow has over {MAX_NODES:,} nodes."
         raise Refused(document.problem(("nodes",), cause, "Use a map for repeated work."))
+    if isinstance(data.get("nodes"), list):
+        remedy = "Write each node under its id, with no dash: 'ask: {type: input}'."
+        raise Refused(document.problem(("nodes",), "'nodes' is a list.", remedy))
     file = conform(document, (), {"plait": FORMAT, **data}, FlowFile)
     if file is None:
         raise Refused(*document.problems)
@@ -74,7 +77,8 @@ def _read_node(document: Document, node_id: str, settings: Any) -> Node:
         return Unreadable()
     if node_type is None:
         cause = f"There is no node type '{shorten(kind)}'."
-        document.report((*at, "type"), cause, suggest(kind, type_names()), node_id)
+        remedy = suggest(kind, type_names()).replace(", …", "; `plait nodes` lists them all.")
+        document.report((*at, "type"), cause, remedy, node_id)
         return Unreadable()
     given = {key: value for key, value in settings.items() if key != "type"}
     return conform(document, at, given, node_type, node_id) or Unreadable()
@@ -95,7 +99,7 @@ def _read_badge(check: Check, index: int, name: str, functions: Mapping[str, Nod
         if not remedy.startswith("Did") or tool_type:
             remedy = (
                 "List a node's id or a tool type from `plait nodes`, "
-                "or supply a Python function with plait.load(path, tools=[…])."
+                "or supply a Python function with tools=[…] or --tools MODULE:NAME."
             )
         check.error(f"Nothing provides the tool '{shorten(name)}'.", remedy, "tools", index)
         return

@@ -46,7 +46,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
     names = list(known)
     if len(names) > _MOST_NAMES_COMPARED:
         names = [each for each in names if each[:2] == name[:2]][:_MOST_NAMES_COMPARED]
-    if nearest := get_close_matches(name[:100].lower(), names, n=1):
+    typed = name[:100].lower()
+    # A faint likeness misleads, as of `edges` to `nodes`, unless one name is part of the other.
+    related = [each for each in names if each.lower() in typed or typed in each.lower()]
+    if nearest := get_close_matches(typed, names, 1, 0.7) or get_close_matches(typed, related, 1):
         return f"Did you mean '{nearest[0]}'?"
     if not names:
         return "Remove it, or define it first."

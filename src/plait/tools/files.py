@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from plait.engine import Call, Context, Inputs, Output, Preview, Subject
 from plait.flow.check import Check
+from plait.flow.file import MAX_NESTING
 from plait.flow.node import Count, setting
 from plait.support.errors import PlaitError, shorten
 from plait.support.threads import in_thread
@@ -41,6 +42,9 @@ class Files(ProjectTool):
         keep_to_steps(check, write_to=self.write_to)
         if self.write_to and self.read_only:
             check.error("A read-only node cannot write.", "Remove 'read_only'.", "write_to")
+        if self.write_to and (each := _map_around(check)):
+            cause = f"Each item of '{each}' would overwrite the file of the one before."
+            check.error(cause, f"Take this node out, and wire '{each}' to it.", "write_to")
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         if not self.write_to:
@@ -137,3 +141,12 @@ def _listing(project: Project, folder: Path) -> str:
     if len(names) > MAX_ENTRIES:
         lines.append(f"[Cut: these are the first {MAX_ENTRIES:,} of {len(names):,} entries.]")
     return "\n".join(lines) or "The folder is empty."
+
+
+def _map_around(check: Check) -> str | None:
+    graph, node_id = check.graph, check.node_id
+    for _ in range(MAX_NESTING):  # A faulty flow may contain itself.
+        node_id = graph.owners.get(node_id, "")
+        if node_id and graph.nodes[node_id].kind == "map":
+            return node_id
+    return None

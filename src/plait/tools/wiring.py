@@ -7,6 +7,13 @@ from plait.flow.node import Node
 from plait.models.messages import Json
 from plait.support.errors import PlaitError
 
+_IN_PLACE_OF_A_SLOT = {
+    "query": "Write ? (in PostgreSQL, $1) with no quotes. The incoming text takes its place.",
+    "url": "Remove 'url', and wire in a template that makes the address.",
+    "arguments": "Remove it, and wire in a template that makes a JSON object of arguments.",
+    "write_to": "Write a fixed path. To vary it, give an agent the files tool.",
+}
+
 
 def is_step(node: Node, ctx: Context) -> bool:
     """Whether this call comes from a wire, so that its result is data and not for a model."""
@@ -30,8 +37,15 @@ def as_value(text: str) -> str:
 
 
 def keep_to_steps(check: Check, **settings: object) -> None:
-    """Refuses a step's settings on a node that only models call: they would limit nothing."""
+    """Refuses a step's settings where they would not do what they seem to.
+
+    They limit nothing on a node that only models call, and a `{{slot}}` in them is not filled.
+    """
     graph, node_id = check.graph, check.node_id
+    for name, value in settings.items():
+        if slot := check.slot_in(value):
+            cause = f"{slot} would be used as typed: only a template fills slots."
+            check.error(cause, _IN_PLACE_OF_A_SLOT.get(name, "Write a fixed value."), name)
     if node_id in graph.called and not graph.wires_into(node_id):
         for name in (name for name, is_set in settings.items() if is_set):
             remedy = "Remove it, or wire text into this node."

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import inspect
 
 from plait.support.errors import shorten, suggest
-from plait.support.yaml.document import Document, Key
+from plait.support.yaml.document import NO_BREAK_SPACE, Document, Key
 
 T = TypeVar("T")
 
@@ -58,11 +58,11 @@ class _Fitter:
         if type(kind) not in _SHAPES:
             spelling = self.document.spellings.get(at)
             return spelling if type(value) is float and spelling != str(value) else value
-        accepted, wanted = _SHAPES[type(kind)]
+        accepted, _ = _SHAPES[type(kind)]
         if type(value) not in accepted:
             value = self.as_meant(at, value, kind)
         if type(value) not in accepted:
-            return self.mismatch(at, value, wanted)
+            return self.mismatch(at, value, kind)
         match kind:
             case inspect.StructType():
                 return self.struct(at, value, kind)
@@ -99,10 +99,14 @@ class _Fitter:
                     pass
         return value
 
-    def mismatch(self, at: Key, value: Any, wanted: str) -> Any:
+    def mismatch(self, at: Key, value: Any, kind: inspect.Type) -> Any:
+        _, wanted = _SHAPES[type(kind)]
         kinds = {dict: "a mapping", list: "a list", type(None): "empty"}
         found = kinds.get(type(value)) or f"'{shorten(str(value), 30)}'"
         remedy = "Put the text in quotes." if wanted == "text" and value else f"Write {wanted}."
+        if isinstance(kind, inspect.StructType):
+            keys = ", ".join(f"{field.encode_name}: …" for field in kind.fields[:2])
+            remedy = f"Write it like {{{keys}}}."
         return self.reject(at, f"{_label(at)} must be {wanted}, but it is {found}.", remedy)
 
     def choice(self, at: Key, value: str | int, kind: inspect.LiteralType) -> Any:
@@ -133,6 +137,8 @@ class _Fitter:
                 remedy = suggest(key, fields)
                 if item is None and (" " in key or not remedy.startswith("Did")):
                     remedy = "Inside { }, put text that holds a comma in quotes."
+                if "\xa0" in key:
+                    remedy = NO_BREAK_SPACE
                 self.reject((*at, key), f"There is no setting '{shorten(key)}'.", remedy)
             elif item is not None or fields[key].required:
                 settings[key] = self.fit((*at, key), item, fields[key].type)

@@ -8,6 +8,7 @@ from typing import Any
 from plait.support.errors import Problem, Refused
 
 MAX_BYTES = 10_000_000
+NO_BREAK_SPACE = "There is a no-break space here. Replace it with an ordinary space."
 _MOST_PROBLEMS = 500
 
 Key = tuple[str | int, ...]

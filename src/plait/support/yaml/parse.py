@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import yaml
 
 from plait.support.errors import Problem, Refused, shorten
-from plait.support.yaml.document import MAX_BYTES, Document, Key
+from plait.support.yaml.document import MAX_BYTES, NO_BREAK_SPACE, Document, Key
 from plait.support.yaml.scalars import resolve
 
 MAX_DEPTH = 32
@@ -27,7 +27,7 @@ _REMEDIES = {
 }
 # What comes along, unseen or unnoticed, when a file is pasted from a page or a chat.
 _PASTED = {
-    "\xa0": "There is a no-break space here. Replace it with an ordinary space.",
+    "\xa0": NO_BREAK_SPACE,
     "```": "Remove the ``` lines around the file.",
 }
 

@@ -68,6 +68,14 @@ def test_the_lower_of_budget_and_credits_is_the_reason(model):
     assert balance_of(database(), "bob").spent == billed(model)
 
 
+def test_a_fork_is_not_charged_to_the_account_that_made_the_run(model):
+    top_up(database(), "bob", 1)
+    model.script("First", "Second")
+    first = plait.agent().run("Hi", account="bob")
+    assert plait.find_run(first.run).fork("agent").text == "Second"
+    assert balance_of(database(), "bob").spent == 20_000
+
+
 def test_a_model_of_unknown_price_is_refused(serve, home, model):
     configure(home, model.url)
     bob = serve(plain=PLAIN).account("bob", 1)

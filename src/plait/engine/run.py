@@ -76,7 +76,7 @@ class Run:
         self._began = time.time()
         self.seconds = 0.0
         """How long this process drove the run, once it has ended."""
-        self._credits = None if playback else credits_of(options.account)
+        self._credits = None if playback else credits_of(options.payer)
         self._listing = None if playback else Listing(database(), self.id, bundle, options)
         try:
             self.journal = self._open_journal(resuming is not None, claimed)

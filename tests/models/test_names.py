@@ -51,7 +51,7 @@ def test_the_default_follows_its_order(home, monkeypatch):
         assert open_model().name == expected
 
 
-def test_all_problems_come_at_once_with_their_lines(home):
+def test_a_refusal_has_all_the_problems_of_that_model_and_no_others(home):
     (home / "models.yaml").write_text(
         "models:\n"
         "  a:\n"
@@ -61,8 +61,9 @@ def test_all_problems_come_at_once_with_their_lines(home):
         "  b: {base_url: 'http://x.invalid', model_id: m, price: {input: -1, output: 1}}\n"
         "  c: {base_url: 'http://x.invalid', model_id: m, api_key: 'env:ABSENT'}\n"
     )
-    problems = refusal("c").problems
-    assert [problem.line for problem in problems] == [2, 3, 4, 5, 6, 7]
+    own = [refusal(name).problems for name in "abc"]
+    assert [[problem.line for problem in each] for each in own] == [[2, 3, 4, 5], [6], [7]]
+    problems = [problem for each in own for problem in each]
     assert all(problem.file.endswith("models.yaml") and problem.remedy for problem in problems)
     assert "Did you mean 'model_id'?" in problems[3].remedy and "ABSENT" in problems[5].message
 

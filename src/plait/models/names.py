@@ -22,12 +22,9 @@ _opened: dict[str, tuple[object, Model]] = {}
 def open_model(name: str | None = None, lane: Lane = "in-process") -> Model:
     """The model called `name`, or the user's default. Raises `Refused` if it cannot be used."""
     settings = read_settings()
-    try:
-        if lane == "relay":
-            name = on_the_relay(name, default_model_name(settings))
-        model = find_model(settings, name or default_model_name(settings))
-    except Refused as refusal:
-        raise Refused(*dict.fromkeys([*settings.problems, *refusal.problems])) from None
+    if lane == "relay":
+        name = on_the_relay(name, default_model_name(settings))
+    model = find_model(settings, name or default_model_name(settings))
     _warn_once(settings)
     return model
 
@@ -45,10 +42,10 @@ def default_model_name(settings: Settings | None = None) -> str:
 
 
 def find_model(settings: Settings, name: str) -> Model:
-    """Like `open_model`, but refuses for this model's own problems only."""
+    """Like `open_model`, but it does not warn of the other entries."""
     if name in settings.models:
         if (entry := settings.models[name]) is None:
-            raise Refused(*settings.faults[name])
+            raise Refused(*sorted(settings.faults[name], key=lambda problem: problem.line or 0))
         return _connect(name, entry, settings.document)
     prefix, _, model_id = name.partition("/")
     if prefix == "local":

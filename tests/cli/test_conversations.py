@@ -226,7 +226,7 @@ def test_mv_says_where_it_puts_what_the_new_path_had(cli, model, write):
     aside = cli("mv", old, "new.yaml").stderr.split("'")[1]
     kept = [cli.json("sessions", flow)[0]["session"] for flow in ("new.yaml", aside)]
     assert kept == ["before", "since"]
-    assert "For the file, write new.yaml." in cli("sessions", "new").stderr
+    assert "  plait sessions new.yaml\n" in cli("sessions", "new").stderr
 
 
 def test_a_chat_ends_with_the_whole_command_that_goes_on_with_it(cli, model, write):
@@ -235,3 +235,13 @@ def test_a_chat_ends_with_the_whole_command_that_goes_on_with_it(cli, model, wri
     flags = "--session ann --project . --allow write --allow network"
     done = cli("chat", flow, *flags.split(), stdin="Hi\n")
     assert done.stderr.endswith(f"To go on: plait chat flow.yaml {flags}\n")
+
+
+def test_an_empty_listing_points_to_what_the_served_flow_keeps(cli, model, write):
+    model.script("Hello.")
+    flow = write("{plait: 1, nodes: {ask: {type: input}, a: {type: agent}}}", "flows/desk.yaml")
+    plait.load(flow).run("Hi", session="s", identity="desk", account="shop/user/Ann Lee")
+    for asked in ([flow], ["desk"], ["desk", "--account", "shop"]):
+        told = cli("sessions", *asked).stderr
+        assert told.endswith("  plait sessions desk --account 'shop/user/Ann Lee'\n")
+    assert cli("memories", flow).stderr.startswith("No memories yet.")

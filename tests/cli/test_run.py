@@ -22,6 +22,7 @@ SUMS = """
       solver: {type: agent, tools: [calculator], max_steps: 2}
     wires: [ask -> solver]
 """
+GATE = "      gate: {type: approval}\n    wires: [ask -> solver"
 ADD = call("calculator", expression="1+1")
 
 
@@ -258,3 +259,66 @@ def test_slips_in_a_command_get_their_remedy(cli, flow):
 def test_help_lists_every_command(cli):
     listed = {line.split()[0] for line in cli("--help").stdout.splitlines() if line[:2] == "  "}
     assert {module.name for module in pkgutil.iter_modules(commands.__path__)} <= listed
+
+
+def test_a_failure_advises_a_resume_only_if_that_can_help(model, cli, write):
+    text = """
+        plait: 1
+        nodes:
+          ask: {type: input, message: Hi}
+          a: {type: agent}
+          line: {type: template, text: "Order {{input.order}}"}
+        wires: [ask -> a -> line]
+    """
+    model.script(fail(400, "Not now"), "Seven")
+    first = cli("run", write(text))
+    run = cli.json("runs")[0]["run"]
+    assert f"To try again: plait resume {run}\n" in first.stderr
+    for told in (cli("resume", run).stderr, cli("show", run).stdout):
+        assert "plait resume" not in told and told.endswith(f"plait fork {run} --from line\n")
+    write(text.replace(".order", ""))
+    assert cli("fork", run, "--from", "line").stdout == "Order Seven\n"
+
+
+def test_a_step_that_has_since_passed_is_no_reason_to_resume(model, cli, write):
+    flow = write("""
+        plait: 1
+        nodes:
+          ask: {type: input, message: Hi}
+          each: {type: map, nodes: [a, line]}
+          a: {type: agent}
+          line: {type: template, text: "{{input.order}}"}
+        wires: [ask -> each]
+    """)
+    model.script(fail(400, "Not now"), "Seven")
+    run = cli.json("run", flow)["run"]
+    assert "plait resume" in cli("show", run).stdout
+    assert "plait resume" not in cli("resume", run).stderr
+
+
+def test_a_resume_does_not_tell_a_corrected_mistake_again(model, cli, write):
+    shaped = SUMS.replace("max_steps: 2}", "output_schema: {type: object}}")
+    flow = write(shaped.replace("    wires: [ask -> solver", f"{GATE} -> gate"))
+    model.script(call("abacus"), "No JSON", "{}")
+    told = cli("approve", cli.json("run", flow)["run"])
+    assert told.stdout == "{}\n" and "solver" not in told.stderr
+
+
+def test_python_functions_are_supplied_to_each_command_that_needs_them(model, cli, write):
+    write("import plait\n@plait.tool(ask=True)\ndef stock(sku: str): return 12", "shop.py")
+    flow, tools = write(SUMS.replace("calculator", "stock")), ("--tools", "shop:stock")
+    assert "--tools MODULE:NAME" in cli("run", flow).stderr
+    assert cli("check", flow, *tools).returncode == 0
+    model.script(call("stock", sku="A"), call("stock", sku="B"), fail(400, "Not now"), "Twelve")
+    run = cli.json("run", flow, *tools)["run"]
+    codes = [cli(command, run, *tools).returncode for command in ("approve", "deny", "resume")]
+    assert codes == [4, 1, 0] and model.requests[-1].results[0] == "12"
+    model.script("Hello")
+    assert cli("chat", flow, *tools, stdin="Hi\n").stderr.endswith("--tools shop:stock\n")
+
+
+def test_a_rejected_text_can_be_asked_about_again(cli, write):
+    nodes = "{ask: {type: input}, gate: {type: approval}, out: {type: template}}"
+    run = cli.json("run", write(f"plait: 1\nnodes: {nodes}\nwires: [ask -> gate -> out]"), "Hi")
+    assert f"plait deny {run['run']}" in cli("stop", run["run"]).stderr
+    assert "To try again: plait resume" in cli("deny", run["run"]).stderr

@@ -93,7 +93,7 @@ class Conversation:
 
     def send_back(self, reply: Message, misfit: Misfit) -> None:
         cause = f"That answer does not fit the schema: {misfit}"
-        self._ctx.mark(LegRetry(len(self.legs), self.legs[-1].reply.model, cause, 0))
+        self._ctx.mark(LegRetry(len(self.legs), self.legs[-1].reply.model, cause, 0.0))
         if not reply.text.strip():
             reply = Message("assistant", (Text("(no text)"),))
         self.add(reply, Message("user", (Text(f"{cause} Send the corrected JSON alone."),)))

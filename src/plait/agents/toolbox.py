@@ -90,7 +90,7 @@ class Toolbox:
         except BadArguments as error:
             output = ToolOutput(f"{error} Correct the call and try again.", is_error=True)
             ctx.mark(ToolStart(f"{ctx.path}/{key}", call.name, arguments))
-            ctx.mark(ToolEnd(f"{ctx.path}/{key}", call.name, arguments, 0, error=str(error)))
+            ctx.mark(ToolEnd(f"{ctx.path}/{key}", call.name, arguments, 0.0, error=str(error)))
         return Activity(leg, call.name, arguments, output)
 
     def reject_malformed(self, calls: list[ToolCall]) -> None:

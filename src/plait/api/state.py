@@ -5,6 +5,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct, json
 
@@ -14,11 +15,13 @@ from plait.models.messages import Attachment, Message, ToolResult
 from plait.store import memories, revisions, sessions
 from plait.store.database import database
 from plait.store.memories import Memory
-from plait.store.owners import Owner, has_state
+from plait.store.owners import Owner, accounts_with, has_state
 from plait.store.peers import forget_session
 from plait.store.revisions import Revision
 from plait.store.sessions import Session
 from plait.support.errors import Problem, Refused, shorten, suggest
+
+Kind = Literal["sessions", "memories", "revisions"]
 
 
 class ToolUse(Struct):
@@ -115,6 +118,19 @@ def revert_revision(
     if to:
         own[to].active = True
     return own.get(to)
+
+
+def holders(kind: Kind, flow: PathLike, most: int) -> list[tuple[str, str]]:
+    """Each flow and account that has some, among a file and the name that it is served under."""
+    path, table = Path(flow), "turns" if kind == "sessions" else kind
+    is_file = path.suffix.lower() in SUFFIXES
+    names = [str(flow), path.stem if is_file else f"{flow}.yaml"]
+    return [
+        (name, account)
+        for name in names
+        if Path(name).suffix.lower() not in SUFFIXES or Path(name).is_file()
+        for account in accounts_with(database(), table, _identity(name), most)
+    ][:most]
 
 
 def _identity(flow: PathLike) -> str:

@@ -101,7 +101,9 @@ class StoredRun:
         """Have the process that drives the run stop it, and wait for that."""
         if (status := self.summary().status) != "running":
             cause = f"Run {self.id} is not running: its status is {status}."
-            raise Refused(Problem(cause, "There is nothing to stop."))
+            answer = f"Leave it, or answer no with `plait deny {self.id}`."
+            remedy = answer if status == "waiting" else "There is nothing to stop."
+            raise Refused(Problem(cause, remedy))
         request_stop(database(), self.id)
         deadline = time.monotonic() + _STOP_PATIENCE_SECONDS
         while self.summary().status == "running":

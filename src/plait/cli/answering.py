@@ -3,6 +3,7 @@
 from typing import Any
 
 from plait.api.stored import find_run
+from plait.cli import supplied
 from plait.cli.driving import drive
 from plait.engine.outcome import Approval, Decision
 from plait.support.errors import Problem, Refused
@@ -15,9 +16,10 @@ def answer(
     *,
     as_json: bool,
     as_events: bool,
+    tools: tuple[str, ...],
     **options: Any,
 ) -> int:
-    stored = find_run(run)
+    stored = find_run(run, supplied.functions(tools))
     answers = stored.answers(question, decision)
     if decision.approved:
         chosen = [each for each in stored.result().approvals if each.id in answers]

@@ -12,9 +12,11 @@ from shlex import join
 import click
 
 from plait.api.driving import finish, wait_for
+from plait.api.functions import by_name
 from plait.api.launch import examine, launch
 from plait.api.options import RunOptions
 from plait.api.state import read_session
+from plait.cli import supplied
 from plait.cli.driving import EXIT_CODES, someone_is_there
 from plait.cli.progress import Pause
 from plait.cli.sparks import see_sparks_out
@@ -31,8 +33,10 @@ _FAREWELLS = ("/exit", "/quit")
 
 
 class Chat:
-    def __init__(self, flow: Path, options: RunOptions) -> None:
+    def __init__(self, flow: Path, options: RunOptions, tools: tuple[str, ...]) -> None:
         self._flow = flow
+        self._tools = tools
+        self._functions = by_name(supplied.functions(tools))
         self._session = options["session"] = options.get("session") or _new_session()
         self._options = options
         self._typed = sys.stdin.isatty()
@@ -41,7 +45,7 @@ class Chat:
 
     def hold(self) -> int:
         """Returns the exit code: in a pipe, that of the last turn that was not `done`."""
-        bundle = load_file(self._flow)
+        bundle = load_file(self._flow, self._functions)
         report = examine(bundle, self._options)
         if report.errors:
             raise Refused(*report.errors)
@@ -59,7 +63,7 @@ class Chat:
 
     def _command(self) -> str:
         words = ["plait", "chat", str(self._flow)]
-        for name, given in self._options.items():
+        for name, given in {**self._options, "tools": self._tools}.items():
             for value in given if isinstance(given, tuple) else [given]:
                 words += [] if value is None else [f"--{name}", str(value)]
         return join(words)
@@ -125,7 +129,8 @@ class Chat:
 
     async def _answer(self, message: str) -> Result:
         # The file is read for each turn, so that an edit shows at once.
-        run = self._run = launch(load_file(self._flow), message, self._options)
+        bundle = load_file(self._flow, self._functions)
+        run = self._run = launch(bundle, message, self._options)
         with ExitStack() as stack:
             pause: Pause = nullcontext
             if self._drawn:

@@ -1,10 +1,16 @@
 """What the commands about a flow's sessions, memories and revisions share."""
 
-from pathlib import Path
+import shlex
+from typing import TYPE_CHECKING
 
 import click
 
 from plait.cli.text import inert
+
+if TYPE_CHECKING:
+    from plait.api.state import Kind
+
+_MOST_SHOWN = 10
 
 flow = click.argument("flow")
 account = click.option(
@@ -12,11 +18,17 @@ account = click.option(
 )
 
 
-def say_none(flow: str, advice: str) -> None:
-    """A bare name means a served flow, which is easily taken for the file of that name."""
-    if Path(file := f"{flow}.yaml").is_file():
-        advice = f"Nothing is kept under the name '{flow}'. For the file, write {file}."
-    click.echo(inert(advice), err=True)
+def say_none(kind: "Kind", flow: str, advice: str) -> None:
+    """A file, its served name and each account keep their own, and are easily mixed up."""
+    from plait.api.state import holders
+
+    commands = [
+        f"  {shlex.join(['plait', kind, name, *(('--account', owner) if owner else ())])}"
+        for name, owner in holders(kind, flow, _MOST_SHOWN)
+    ]
+    elsewhere = [f"No {kind} here, but there are some under:", *commands]
+    for line in elsewhere if commands else [f"No {kind} yet. {advice}"]:
+        click.echo(inert(line), err=True)
 
 
 class ListedByDefault(click.Group):

@@ -32,6 +32,9 @@ def find(paths: Sequence[Path], *, live: bool) -> list[Path]:
         if not found:
             remedy = "`plait keep RUN FILE` makes one. Cases need --live."
             raise Refused(Problem(f"There are no kept tests in {where}.", remedy))
+        if not live and path.suffix.lower() in (".csv", ".jsonl"):
+            remedy = "Run them with `plait test --live FILE --flow FLOW`."
+            raise Refused(Problem("These cases need real models.", remedy, file=str(path)))
         files += found
     return list({file.resolve(): file for file in files}.values())
 

@@ -1,11 +1,16 @@
 """The last lines of a run on a terminal: how it ended, and what to do next."""
 
+from contextlib import suppress
+
 import click
 
 from plait.cli.question import question_lines
 from plait.cli.text import inert
 from plait.cli.wording import coloured, dim, duration, spent
+from plait.engine.journal import History
 from plait.engine.result import Result
+from plait.engine.retrying import may_pass
+from plait.store.database import StoreError, database
 
 _REMEDIES = {
     "max_steps": "An agent ran out of tool rounds. Raise its max_steps.",
@@ -34,5 +39,16 @@ def _advice(result: Result) -> list[str]:
     if result.status == "waiting":
         return [f"To answer: plait approve {run} [ID], or plait deny {run} [ID]"]
     if result.status in ("failed", "stopped", "interrupted"):
-        return [*filter(None, [result.error]), f"To go on: plait resume {run}"]
+        return [*filter(None, [result.error]), *_ways_on(result)]
     return []
+
+
+def _ways_on(result: Result) -> list[str]:
+    resume, node = f"plait resume {result.run}", (result.error or "").partition(": ")[0]
+    if node not in result.nodes:  # It was stopped, or the store is at fault.
+        return [f"To go on: {resume}"]
+    fork = f"plait fork {result.run} --from {node}"
+    with suppress(StoreError):
+        if not may_pass(History.read(database(), result.run or ""), node):
+            return [f"Run it with another message, or change the flow and go on with: {fork}"]
+    return [f"To try again: {resume}", f"Or, after a change to the flow: {fork}"]

@@ -35,6 +35,13 @@ def has_state(db: Database, flow: str) -> bool:
     return any(db.execute(f"SELECT 1 FROM {t} WHERE flow = ? LIMIT 1", (flow,)) for t in _TABLES)
 
 
+def accounts_with(db: Database, table: str, flow: str, most: int) -> list[str]:
+    """The accounts for which a flow keeps something in one of its tables, tests left out."""
+    real = f"SUBSTR(account, 1, {len(_SCRATCH)}) <> ?"
+    sql = f"SELECT DISTINCT account FROM {table} WHERE flow = ? AND {real} ORDER BY account LIMIT ?"
+    return [account for (account,) in db.execute(sql, (flow, _SCRATCH, most))]
+
+
 def hand_over(db: Database, old: str, new: str) -> None:
     """Give one flow's state, in every account, to a flow that has none."""
     for table in _TABLES:

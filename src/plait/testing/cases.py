@@ -74,7 +74,7 @@ def _from_records(records: list[tuple[Document, str | None]]) -> Cases:
         for key in () if document.problems else document.data:
             if key not in Case.__struct_fields__:
                 remedy = f"{suggest(key, Case.__struct_fields__)} Free text goes under 'notes'."
-                document.report((), f"A case has no '{shorten(key)}'.", remedy)
+                document.report((), f"A case cannot have '{shorten(key)}'.", remedy)
         if not document.problems and (case := conform(document, (), document.data, Case, "case")):
             case.check(document, ())
             cases.append(case)

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 
 
 @click.command()
@@ -16,6 +16,7 @@ from plait.cli import flags
 @flags.as_events
 @flags.budget
 @flags.allow
+@supplied.option
 def approve(text: str | None, for_run: bool, always: bool, only: str | None, **options: Any) -> int:
     """Approve what a run waits for, and go on with it.
 

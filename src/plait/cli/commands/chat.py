@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 
 
 @click.command()
@@ -15,7 +15,8 @@ from plait.cli import flags
 @flags.allow
 @flags.budget
 @flags.timezone
-def chat(flow: Path, **options: Any) -> int:
+@supplied.option
+def chat(flow: Path, tools: tuple[str, ...], **options: Any) -> int:
     """Talk to a flow. Each message is one run, with a budget of its own.
 
     Ctrl-C stops the turn, and Ctrl-D ends the chat. End a line with \\ to go on in the next.
@@ -23,4 +24,4 @@ def chat(flow: Path, **options: Any) -> int:
     from plait.cli.chat import Chat
 
     given: Any = options
-    return Chat(flow, given).hold()
+    return Chat(flow, given, tools).hold()

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 from plait.cli.text import inert, show_json, show_problems, show_warnings
 from plait.support.errors import Refused
 
@@ -22,15 +22,19 @@ _IN_PLAIN_WORDS = {
 @flags.project
 @flags.model
 @click.option("--deploy", is_flag=True, help="Also report what would keep it from being served.")
-def check(flow: Path, as_json: bool, deploy: bool, **options: Any) -> int:
+@supplied.option
+def check(flow: Path, as_json: bool, deploy: bool, tools: tuple[str, ...], **options: Any) -> int:
     """Report a flow's problems, and what it may touch. Nothing runs."""
+    from plait.api.functions import by_name
     from plait.api.launch import Report, examine
     from plait.flow.bundle import load_file
     from plait.server.serve.deploy import examine_for_serving
 
+    if deploy and tools:
+        raise click.UsageError("A served flow cannot have --tools. Make them a plug-in.")
     given: Any = options
     try:
-        bundle = load_file(flow)
+        bundle = load_file(flow, by_name(supplied.functions(tools)))
         report = (examine_for_serving if deploy else examine)(bundle, given)
     except Refused as refusal:
         if not as_json:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 
 
 @click.command()
@@ -13,6 +13,7 @@ from plait.cli import flags
 @flags.as_events
 @flags.budget
 @flags.allow
+@supplied.option
 def deny(text: str | None, **options: Any) -> int:
     """Deny what a run waits for, and go on with it.
 

@@ -25,7 +25,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
         facts = dim(each.node, f"importance {each.importance}", when(each.saved))
         click.echo(f"{each.id}  {inert(' '.join(each.text.split()))}  {facts}")
     if not found:
-        keeping.say_none(flow, "No memories yet. An agent saves them with the `memory` tool.")
+        keeping.say_none("memories", flow, "An agent saves them with the `memory` tool.")
     return None
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 from plait.cli.text import show_warnings
 from plait.support.errors import Problem
 
@@ -13,7 +13,8 @@ from plait.support.errors import Problem
 @flags.as_events
 @flags.budget
 @flags.allow
-def resume(run: str, as_json: bool, as_events: bool, **options: Any) -> int:
+@supplied.option
+def resume(run: str, as_json: bool, as_events: bool, tools: tuple[str, ...], **options: Any) -> int:
     """Go on with a run that crashed, failed or was stopped.
 
     No finished model call or tool call is repeated.
@@ -21,7 +22,7 @@ def resume(run: str, as_json: bool, as_events: bool, **options: Any) -> int:
     from plait.api.stored import find_run
     from plait.cli.driving import drive
 
-    stored = find_run(run)
+    stored = find_run(run, supplied.functions(tools))
     cause = "This file has changed, but a run goes on with the flow as it was."
     remedy = f"To use the changes: plait fork {stored.id} --from NODE"
     edited = stored.beginnings()[0].sources.edited_since()

@@ -26,7 +26,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
         facts = dim(when(each.saved), f"run {each.run}")
         click.echo(f"{click.style(title, bold=True)}  {facts}\n{inert(each.text)}\n")
     if not found:
-        keeping.say_none(flow, "No revisions yet. An agent makes them with the `self_prompt` tool.")
+        keeping.say_none("revisions", flow, "An agent makes them with the `self_prompt` tool.")
     return None
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from plait.cli import flags
+from plait.cli import flags, supplied
 from plait.cli.text import show_warnings
 from plait.support.errors import Problem
 
@@ -21,18 +21,27 @@ from plait.support.errors import Problem
 @flags.budget
 @flags.timezone
 @click.option("--attach", metavar="FILE", multiple=True, help="An image, PDF or text file.")
-def run(flow: Path, message: str | None, as_json: bool, as_events: bool, **options: Any) -> int:
+@supplied.option
+def run(
+    flow: Path,
+    message: str | None,
+    as_json: bool,
+    as_events: bool,
+    tools: tuple[str, ...],
+    **options: Any,
+) -> int:
     """Run a flow. MESSAGE replaces the flow's own; - reads it from standard input.
 
     The result goes to standard output and progress to standard error. Exit codes: 0 done,
     1 failed, 2 refused, 3 limit, 4 waiting, 130 stopped.
     """
+    from plait.api.functions import by_name
     from plait.api.launch import launch
     from plait.cli.driving import drive
     from plait.cli.piped import is_waiting, read_message
     from plait.flow.bundle import load_file
 
-    bundle = load_file(flow)
+    bundle = load_file(flow, by_name(supplied.functions(tools)))
     if message == "-":
         message = read_message()
     elif message is None and is_waiting():

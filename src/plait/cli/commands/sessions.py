@@ -24,7 +24,7 @@ def list_(flow: str, account: str, as_json: bool) -> None:
         turns = f"{each.turns:>5,} turn{'s' if each.turns > 1 else ' '}"
         click.echo(f"{when(each.updated)}  {turns}  {inert(each.session)}")
     if not found:
-        keeping.say_none(flow, "No sessions yet. Start one with `plait chat FLOW`.")
+        keeping.say_none("sessions", flow, "Start one with `plait chat FLOW`.")
     return None
 
 

@@ -12,8 +12,8 @@ from tests.kit.scripted import call, say
 from tests.serve.client import Server
 
 RELEASED = Path(__file__).with_name("release_0_1_0")
-FINISHED, DENIED, WAITING, KILLED = "d32e", "004c", "0e2d", "50ce"
-ANNS_KEY = "plait_afd5dc4617_22dead83bdb81909692060262b360aa4baa8f54053c6e519"
+FINISHED, DENIED, WAITING, KILLED = "b75a", "f528", "bf83", "8ba5"
+ANNS_KEY = "plait_05e8fe6683_7f33a279cbc5a450e674863260bef4aed4e1fbace5fd502a"
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,7 @@ def test_a_finished_run_is_shown_and_replayed_as_it_ended(cli, run, text):
 
 def test_a_waiting_run_is_approved_forked_and_kept_with_no_call_repeated(cli, model):
     move_here(cli, "order.yaml")
+    assert len(cli.json("check", "order.yaml")["errors"]) == 2  # A new run would be refused.
     for result in cli.json("approve", WAITING), cli.json("fork", WAITING, "--from", "send"):
         assert (result["status"], result["text"]) == ("done", 'Sent {"count": 2}')
     assert not model.requests

@@ -25,7 +25,7 @@ def check_keywords(check: Check, schema: dict[str, Any]) -> None:
     cause = f"JSON Schema has no keyword '{name}', so"
     remedy = f"List fields like this: {{type: object, properties: {{{name}: {{type: string}}}}}}."
     if _SHAPES.isdisjoint(schema):
-        check.error(f"{cause} any answer would fit.", remedy, "output_schema", key)
+        check.error(f"{cause} any answer would fit.", remedy, "output_schema", key, since=2)
     else:
         nearest = suggest(key, _KEYWORDS)
         remedy = nearest if nearest.startswith("Did") else remedy

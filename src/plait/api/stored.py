@@ -62,6 +62,7 @@ class StoredRun:
         sources, options = runs.beginnings(database(), self.id)
         bundle = load_sources(msgspec.json.decode(sources, type=Sources), self._functions)
         chosen = msgspec.json.decode(options, type=Options)
+        bundle.errors = bundle.errors_in(chosen.edition)
         if (path := self.summary().path) != bundle.sources.path:  # The flow has been renamed.
             chosen.identity = chosen.identity or path
         return bundle, chosen
@@ -139,8 +140,8 @@ class StoredRun:
         before, options = self.beginnings()
         path = self.summary().path
         bundle = load_file(Path(path), self._functions) if path else before
-        if bundle.errors:
-            raise Refused(*bundle.errors)
+        if errors := bundle.errors_in(options.edition):
+            raise Refused(*errors)
         kept = inheritance(History.read(database(), self.id), before.graph, bundle.graph, node)
         options.forked_from = self.id
         return ForkPlan(kept.changed, bundle, options, kept.steps)

@@ -48,6 +48,10 @@ class Bundle:
     sources: Sources
     errors: list[Problem]
     warnings: list[Problem]
+    since: dict[Problem, int]
+
+    def errors_in(self, edition: int) -> list[Problem]:
+        return [each for each in self.errors if self.since.get(each, 1) <= edition]
 
     @cached_property
     def encoded(self) -> bytes:
@@ -124,6 +128,7 @@ class _Loader:
     peers: list[tuple[Check, Path]] = field(default_factory=list)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    since: dict[Problem, int] = field(default_factory=dict)
 
     def load(self, document: Document) -> Bundle:
         graph = self.graph(document, Path(self.sources.path) if self.sources.path else None)
@@ -132,7 +137,7 @@ class _Loader:
         # Peers come once no file is open, so that a circle through one is no fault.
         for check, place in self.peers:
             self.attach(check, place)
-        return Bundle(graph, self.sources, self.errors, self.warnings)
+        return Bundle(graph, self.sources, self.errors, self.warnings, self.since)
 
     def graph(self, document: Document, path: Path | None) -> Graph:
         graph = read_graph(document, path, self.functions)
@@ -149,6 +154,7 @@ class _Loader:
         check_graph(graph)
         self.errors[:0] = sorted(document.problems, key=lambda problem: problem.line or 0)
         self.warnings[:0] = graph.warnings
+        self.since |= graph.since
         return graph
 
     def attach(self, check: Check, path: Path) -> None:

@@ -16,10 +16,15 @@ class Check:
     errors: list[Problem] | None = None
     """Where errors go. By default they belong to the file."""
 
-    def error(self, message: str, remedy: str, *at: str | int) -> None:
-        """`at` leads from the node to the setting at fault, which gives the line."""
+    def error(self, message: str, remedy: str, *at: str | int, since: int = 1) -> None:
+        """`at` leads from the node to the setting at fault, which gives the line.
+
+        It does not stop a run or a kept test that was recorded before the edition `since`.
+        """
         add = self.graph.document.add if self.errors is None else self.errors.append
-        add(self._problem(message, remedy, at))
+        add(problem := self._problem(message, remedy, at))
+        if since > 1:
+            self.graph.since[problem] = since
 
     def warn(self, message: str, remedy: str, *at: str | int) -> None:
         self.graph.warnings.append(self._problem(message, remedy, at))

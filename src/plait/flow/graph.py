@@ -35,6 +35,8 @@ class Graph:
     subflows: dict[str, "Graph"] = field(default_factory=dict)
     """By the id of the node that runs each."""
     warnings: list[Problem] = field(default_factory=list)
+    since: dict[Problem, int] = field(default_factory=dict)
+    """For an error that was not always one, the edition that made it so."""
     depth: int = 1
     """How many levels of nodes run inside one another."""
     _out_ports: dict[str, dict[str, OutPort]] = field(default_factory=dict, init=False)

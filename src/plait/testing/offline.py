@@ -6,8 +6,8 @@ from time import perf_counter
 
 from plait.api.driving import block
 from plait.api.functions import AnyFunction, by_name
-from plait.engine import Options
 from plait.engine.journal import Step
+from plait.engine.options import EDITION, Options
 from plait.engine.playback import Asked, Playback
 from plait.engine.result import Result
 from plait.engine.run import Run
@@ -31,16 +31,16 @@ class Flows:
         self.functions = by_name(tools)
         self._loaded: dict[Path, Bundle] = {}
 
-    def load(self, path: Path) -> Bundle:
+    def load(self, path: Path, edition: int = EDITION) -> Bundle:
         """Raises `Refused`."""
         if (real := path.resolve()) not in self._loaded:
             self._loaded[real] = load_file(path, self.functions)
-        if errors := self._loaded[real].errors:
+        if errors := self._loaded[real].errors_in(edition):
             raise Refused(*errors)
         return self._loaded[real]
 
-    def of(self, test: Path, flow: str) -> Bundle:
-        return self.load(test.parent / flow.replace("\\", "/"))
+    def of(self, test: Path, flow: str, edition: int = EDITION) -> Bundle:
+        return self.load(test.parent / flow.replace("\\", "/"), edition)
 
 
 class Rehearsal(Playback):
@@ -97,7 +97,7 @@ def play(path: Path, flows: Flows | None = None) -> Verdict:
     except Refused as refusal:
         return Verdict(str(path), [str(refusal)], damaged=True)
     try:
-        bundle = (flows or Flows()).of(path, kept.flow)
+        bundle = (flows or Flows()).of(path, kept.flow, kept.plait_test)
         faults = faults_of(kept, bundle, kept.options(bundle, kept.files(path)))
     except Refused as refusal:
         faults = [str(refusal)]

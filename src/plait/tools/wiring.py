@@ -45,7 +45,7 @@ def keep_to_steps(check: Check, **settings: object) -> None:
     for name, value in settings.items():
         if slot := check.slot_in(value):
             cause = f"{slot} would be used as typed: only a template fills slots."
-            check.error(cause, _IN_PLACE_OF_A_SLOT.get(name, "Write a fixed value."), name)
+            check.error(cause, _IN_PLACE_OF_A_SLOT.get(name, "Write a fixed value."), name, since=2)
     if node_id in graph.called and not graph.wires_into(node_id):
         for name in (name for name, is_set in settings.items() if is_set):
             remedy = "Remove it, or wire text into this node."

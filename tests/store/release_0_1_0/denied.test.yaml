@@ -3,7 +3,7 @@ plait_test: 1
 flow: order.yaml
 message: 6" nails
 attach: [denied.test.files/note.txt]
-date: 2027-01-02 14:08
+date: 2027-01-02 14:20
 timezone: UTC
 expect:
   status: done
@@ -14,9 +14,9 @@ calls:
     sent:
       system: |-
         Give your final answer as JSON alone, fitting this schema:
-        {"type": "object"}
+        {"count": "number"}
 
-        Current date and time: Saturday 2027-01-02 14:08 (UTC).
+        Current date and time: Saturday 2027-01-02 14:20 (UTC).
       messages:
         - attachment: note.txt
         - user: |-
@@ -41,7 +41,7 @@ calls:
             café
       tools: [http]
       output_schema:
-        type: object
+        count: number
     tool_calls:
       - tool: http
         arguments:

@@ -1,4 +1,4 @@
-# Each branch gives the clerk something that a later edition works out otherwise.
+# Each branch gives the clerk something that a later edition works out otherwise, or refuses.
 plait: 1
 name: Order
 nodes:
@@ -15,7 +15,8 @@ nodes:
   file: {type: template}
   line: {type: template, text: '{"line": "{{input}}"}'}
   route: {type: router, routes: {drink: {contains: café}}}
-  clerk: {type: agent, tools: [http], output_schema: {type: object}}
+  clerk: {type: agent, tools: [http], output_schema: {count: number}}
+  lookup: {type: http, url: "https://example.com/{{input}}"}
   gate: {type: approval}
   send: {type: template, text: "Sent {{input}}"}
 wires:
@@ -24,4 +25,5 @@ wires:
   - ask -> no_text -> files -> clerk
   - ask -> under_words -> lines.items -> clerk
   - ask -> accented -> route.otherwise -> clerk
+  - route.drink -> lookup -> clerk
   - clerk -> gate -> send

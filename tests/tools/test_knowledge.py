@@ -171,6 +171,7 @@ def test_what_cannot_be_read_is_named_and_skipped():
         "wide_txt": ("x".encode("utf-16"), "UTF-8"),
         "huge_md": (b"x" * 10_000_001, "over 10 MB"),
         "old_doc": (b"x", "Save it as"),
+        "faq_csv": (b"dog,cat", "Save it as"),
     }
     save(good_txt="dog", picture_png=b"x", **{name: data for name, (data, _) in bad.items()})
     os.mkfifo("docs/pipe.txt")

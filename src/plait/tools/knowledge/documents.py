@@ -28,7 +28,10 @@ MAX_BYTES: dict[Kind, int] = {
 MAX_DOCUMENTS = 20_000
 MAX_ENTRIES = 200_000
 
-_OTHER_DOCUMENTS = {".doc", ".epub", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".xls", ".xlsx"}
+_OTHER_DOCUMENTS = {
+    *(".doc", ".epub", ".odt", ".pages", ".ppt", ".pptx", ".rtf"),
+    *(".csv", ".ods", ".xls", ".xlsx"),
+}
 _HIDDEN = (".", "~$")  # Word keeps a `~$` file beside a document that is open.
 _LIBRARIES = {"node_modules", "site-packages"}
 
@@ -111,7 +114,7 @@ class _Walk:
     def _add(self, name: str, path: str) -> None:
         suffix = name[name.rfind(".") :].lower()
         if suffix in _OTHER_DOCUMENTS:
-            self._skip(name, "This format is not read. Save it as .docx or PDF.")
+            self._skip(name, "This format is not read. Save it as .txt, .docx or PDF.")
         if suffix not in KINDS or path in self._seen:
             return
         self._seen.add(path)

@@ -245,3 +245,14 @@ def test_an_empty_listing_points_to_what_the_served_flow_keeps(cli, model, write
         told = cli("sessions", *asked).stderr
         assert told.endswith("  plait sessions desk --account 'shop/user/Ann Lee'\n")
     assert cli("memories", flow).stderr.startswith("No memories yet.")
+
+
+def test_a_conversation_that_no_agent_will_remember_is_warned_of(cli, model, write):
+    model.respond = lambda request: "Hello."
+    nodes = "ask: {type: input}, again: {type: loop, nodes: [a], max_passes: 1}, a: {type: agent}"
+    flow = write(f"{{plait: 1, nodes: {{{nodes}}}, wires: [ask -> again]}}")
+    assert "no history" in cli("chat", flow, stdin="Hi\n").stderr
+    assert "no history" in cli("run", flow, "Hi", "--session", "s").stderr
+    assert "no history" not in cli("run", flow, "Hi").stderr
+    write(f"{{plait: 1, nodes: {{{nodes}, b: {{type: agent}}}}, wires: [ask -> b -> again]}}")
+    assert "no history" not in cli("chat", flow, stdin="Hi\n").stderr

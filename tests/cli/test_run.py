@@ -293,7 +293,8 @@ def test_a_step_that_has_since_passed_is_no_reason_to_resume(model, cli, write):
     model.script(fail(400, "Not now"), "Seven")
     run = cli.json("run", flow)["run"]
     assert "plait resume" in cli("show", run).stdout
-    assert "plait resume" not in cli("resume", run).stderr
+    told = cli("resume", run).stderr
+    assert "plait resume" not in told and told.endswith("--from line\n")
 
 
 def test_a_resume_does_not_tell_a_corrected_mistake_again(model, cli, write):

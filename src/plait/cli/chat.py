@@ -18,6 +18,7 @@ from plait.api.options import RunOptions
 from plait.api.state import read_session
 from plait.cli import supplied
 from plait.cli.driving import EXIT_CODES, someone_is_there
+from plait.cli.forgetting import session_warnings
 from plait.cli.progress import Pause
 from plait.cli.sparks import see_sparks_out
 from plait.cli.text import inert, show_error, show_problems, show_text
@@ -49,7 +50,7 @@ class Chat:
         report = examine(bundle, self._options)
         if report.errors:
             raise Refused(*report.errors)
-        show_problems(report.warnings, "warning", "yellow")
+        show_problems(report.warnings + session_warnings(bundle.graph), "warning", "yellow")
         if self._typed:
             self._greet(bundle.graph.name)
         code = 0

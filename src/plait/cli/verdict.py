@@ -9,7 +9,7 @@ from plait.cli.text import inert
 from plait.cli.wording import coloured, dim, duration, spent
 from plait.engine.journal import History
 from plait.engine.result import Result
-from plait.engine.retrying import may_pass
+from plait.engine.retrying import innermost_failure, may_pass
 from plait.store.database import StoreError, database
 
 _REMEDIES = {
@@ -45,10 +45,11 @@ def _advice(result: Result) -> list[str]:
 
 def _ways_on(result: Result) -> list[str]:
     resume, node = f"plait resume {result.run}", (result.error or "").partition(": ")[0]
-    if node not in result.nodes:  # It was stopped, or the store is at fault.
-        return [f"To go on: {resume}"]
-    fork = f"plait fork {result.run} --from {node}"
     with suppress(StoreError):
-        if not may_pass(History.read(database(), result.run or ""), node):
+        if node in result.nodes:  # Else it was stopped, or the store is at fault.
+            history = History.read(database(), result.run or "")
+            fork = f"plait fork {result.run} --from {innermost_failure(history, node)}"
+            if may_pass(history, node):
+                return [f"To try again: {resume}", f"Or, after a change to the flow: {fork}"]
             return [f"Run it with another message, or change the flow and go on with: {fork}"]
-    return [f"To try again: {resume}", f"Or, after a change to the flow: {fork}"]
+    return [f"To go on: {resume}"]

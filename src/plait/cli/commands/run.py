@@ -47,5 +47,9 @@ def run(
     elif message is None and is_waiting():
         remedy = "To make it the message, add - after the flow's name."
         show_warnings([Problem("What is on standard input is not used.", remedy)])
+    if options["session"] and not bundle.errors:
+        from plait.cli.forgetting import session_warnings
+
+        show_warnings(session_warnings(bundle.graph))
     given: Any = options
     return drive(lambda: launch(bundle, message, given), as_json=as_json, as_events=as_events)

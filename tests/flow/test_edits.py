@@ -209,3 +209,27 @@ def test_no_run_of_operations_breaks_the_structure_or_loses_a_comment():
             messages = [each.message for each in bundle(text).errors]
             assert not [m for m in messages if "is empty" not in m and "{{" not in m], seed
         assert "# Goes round." in text
+
+
+@pytest.mark.parametrize("name", ["very good", "error", "otherwise", "text"])
+def test_a_wired_route_takes_no_name_that_would_cost_it_its_wire(name):
+    with pytest.raises(Refused, match="port"):
+        edited(op.SetSetting("route", "routes", {name: {"contains": "good"}}))
+
+
+def test_a_route_that_is_removed_takes_its_wire_along():
+    after = data(op.SetSetting("route", "routes", {}))
+    assert after["wires"] == ["ask -> refine -> judge.data -> route", "notes -> answer"]
+
+
+def test_a_route_keeps_its_turn_when_a_browser_sorts_its_number_first():
+    test = {"contains": "good"}
+    text = edited(op.SetSetting("route", "routes", {"first": test, "good": test}))
+    text = edited(op.SetSetting("route", "routes", {"404": test, "first": test}), text=text)
+    assert list(parse(text).data["nodes"]["route"]["routes"]) == ["first", "404"]
+    assert ("route", "404", "notes", "text") in wires(text)
+
+
+def test_a_node_that_goes_into_a_box_leaves_no_place_behind():
+    after = data(op.PlaceNodes({"judge": op.Box(1, 2)}), op.MoveNodes(["judge"], "refine"))
+    assert list(after["layout"]) == ["refine", "answer"]

@@ -135,3 +135,26 @@ def test_a_flow_is_made_from_an_example_renamed_and_deleted(studio):
     tab.button("Delete").click()
     expect(tab.page.get_by_text("Blank flow")).to_be_visible()
     assert not list(Path().glob("*.yaml"))
+
+
+def test_changes_that_wait_behind_a_new_name_stay_with_their_node(studio):
+    tab = studio(SIMPLE.replace("writer", "agent"))
+    held = []
+    tab.page.route("**/api/flow/edit", lambda route: held.append(route), times=1)
+    tab.select("agent")
+    tab.type_into("Name", "Poet")
+    tab.field("Can stop feedback").click()
+    tab.button("Remove Calculator").last.click()
+    tab.type_into("Max steps", "9")
+    held[0].continue_()
+    expect(tab.node("poet")).to_be_visible()
+    tab.page.keyboard.type("9")
+    tab.page.keyboard.press("Tab")
+    tab.saved()
+    assert data()["nodes"]["poet"] == {
+        "type": "agent",
+        "name": "Poet",
+        "prompt": "Be brief.",
+        "max_steps": 99,
+        "can_stop_feedback": True,
+    }

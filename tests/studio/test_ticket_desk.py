@@ -48,17 +48,17 @@ def test_tickets_are_classified_routed_and_reviewed(studio, model):
 
     add("template", "template")
     keyboard.press("f")
-    tab.drag(tab.port("agent"), tab.heading("template"))
+    tab.drag(tab.port("classify"), tab.heading("template"))
     tab.type_into("Text", "Refund: ")
     tab.button("Classify › summary").click()
     keyboard.type("\nSorry")
     add("approval", "approval")
     add("map", "for_each")
-    add("agent", "agent_2")
+    add("agent", "agent")
 
     flow = data("ticket-desk.yaml")
     assert flow["nodes"]["router"]["routes"] == {"billing": {"equals": "billing", "field": "kind"}}
-    assert flow["nodes"]["agent"]["output_schema"] == {
+    assert flow["nodes"]["classify"]["output_schema"] == {
         "type": "object",
         "properties": {
             "summary": {"type": "string"},

@@ -48,6 +48,14 @@ def hand_over(db: Database, old: str, new: str) -> None:
         db.execute(f"UPDATE {table} SET flow = ? WHERE flow = ?", (new, old))
 
 
+def node_has_state(db: Database, flow: str, node: str) -> bool:
+    """In any account, or in the sub-flow which it runs."""
+    where = f"flow = ? AND (node = ? OR SUBSTR(node, 1, {len(node) + 1}) = ?) LIMIT 1"
+    return any(
+        db.execute(f"SELECT 1 FROM {t} WHERE {where}", (flow, node, f"{node}/")) for t in _TABLES
+    )
+
+
 def hand_over_node(db: Database, flow: str, old: str, new: str) -> None:
     """Give one node's state, and that of the sub-flow which it runs, to a node that has none."""
     for table in _TABLES:

@@ -463,6 +463,8 @@ export interface FlowView {
   revision: number;
   /** The tab whose change it answers. */
   author: string | null;
+  /** The new ids that this change gave, by the old ones. */
+  renamed: Record<string, string>;
   text: string;
   /** False if the file does not parse: `errors` says why, and only `saveText` can change it. */
   readable: boolean;

@@ -9,6 +9,7 @@ import { useRun } from "../run/store";
 import { Choice, Chooser, matching } from "../ui/Chooser";
 import { NodeIcon, Tile } from "../ui/NodeIcon";
 import { Popover } from "../ui/Popover";
+import { addCallee } from "./adding";
 import { fitsInBox } from "./landing";
 
 /** An agent's tools, and a way to give it another. */
@@ -50,10 +51,12 @@ function ToolChooser({ agent, onDone }: { agent: Item; onDone: () => void }) {
   const [search, setSearch] = useState("");
   const types = useCatalogue((catalogue) => catalogue.types);
   const items = useFlow((flow) => flow.items);
+  const helper = useCatalogue(({ entries }) => entries.find(({ preset }) => preset === "agent"));
   const offers = [
     ...types
       .filter((kind) => kind.role === "tool")
       .map((kind) => ({ name: kind.type, title: kind.title, note: kind.summary, kind })),
+    { name: "", title: "Sub-agent", note: "A new agent that it can hand work to.", kind: helper },
     ...[...items.values()]
       .filter(({ id, kind, container }) => id !== agent.id && !container && fitsInBox(kind))
       .map(({ id, label, kind }) => ({ name: id, title: label, note: "In this flow", kind })),
@@ -66,7 +69,9 @@ function ToolChooser({ agent, onDone }: { agent: Item; onDone: () => void }) {
           value={offer.name + offer.note}
           onSelect={() => {
             onDone();
-            void giveTool(agent.id, offer.name);
+            void (offer.name
+              ? giveTool(agent.id, offer.name)
+              : helper && addCallee(helper, agent.id));
           }}
         >
           <Offer kind={offer.kind} title={offer.title} note={offer.note} />

@@ -26,7 +26,7 @@ export const Wire = memo(function Wire(props: EdgeProps<BoardEdge>) {
       : getBezierPath(props);
   return (
     <g className={clsx("link", kind, status, { faulty: data?.link.faulty })}>
-      <BaseEdge path={path} />
+      <BaseEdge path={path} interactionWidth={kind === "tool" ? 8 : 20} />
       {kind === "wire" && <path className="arrow" d={`M${targetX - 5} ${targetY - 4}l5 4l-5 4z`} />}
     </g>
   );

@@ -6,7 +6,7 @@ import type { Handle, Operation } from "../api/generated";
 import type { Entry } from "../flow/catalogue";
 import { edit, findFits, giveTool } from "../flow/edits";
 import { ancestry, type Item } from "../flow/items";
-import { useFlow } from "../flow/store";
+import { allSaved, useFlow } from "../flow/store";
 import { boundsOf, type Landing, outerNodes, select, useBoard } from "./board";
 import { reveal, toCanvas, visibleArea } from "./camera";
 import { CARD, freeSpot, GAP, PORT_HEIGHT, snap, windowSize } from "./geometry";
@@ -77,16 +77,38 @@ async function wayOn(item: Item | undefined, entry: Entry): Promise<Handle | und
   return fits?.types.includes(entry.type) ? handle : undefined;
 }
 
-/** A click gives a tool to the selected agent, fills the selected box, or follows the selection. */
+/** Where the flow ends, if it has one end. */
+function lastStep(): Item | undefined {
+  const { items, links } = useFlow.getState();
+  const onward = links.filter(
+    ({ kind, to }) => kind === "wire" && items.get(to.node)?.shape !== "window",
+  );
+  const leading = new Set(onward.map(({ from }) => from.node));
+  const ends = [...items.values()].filter(
+    ({ id, role, container, called }) =>
+      ["start", "step"].includes(role) && !container && !called && !leading.has(id),
+  );
+  return ends.length === 1 ? ends[0] : undefined;
+}
+
+/** At the end of a box that is selected, or after a member that is. */
+function placeInBox({ id, members, container }: Item): Landing | null {
+  if (members) return { node: id, index: members.length };
+  const siblings = useFlow.getState().items.get(container ?? "")?.members;
+  return container && siblings ? { node: container, index: siblings.indexOf(id) + 1 } : null;
+}
+
+/** A click gives a tool to the selected agent, or adds the step after the selection or the flow. */
 export async function addClicked(entry: Entry) {
+  await allSaved(); // A name that was just typed may change the selected node's id.
   const { items } = useFlow.getState();
   const { selected } = useBoard.getState();
   const chosen = selected.length === 1 ? items.get(selected[0] ?? "") : undefined;
   if (chosen?.takes_tools && entry.role === "tool") return giveTool(chosen.id, entry.type);
-  const into = chosen?.members &&
-    fitsInBox(entry) && { node: chosen.id, index: chosen.members.length };
+  const into = chosen && fitsInBox(entry) ? placeInBox(chosen) : null;
+  const leader = chosen ?? (entry.role === "step" && !selected.length ? lastStep() : undefined);
 
-  const beside = (chosen && ancestry(items, chosen.id).at(-1)) ?? outerNodes().at(-1)?.id;
+  const beside = (leader && ancestry(items, leader.id).at(-1)) ?? outerNodes().at(-1)?.id;
   const size = sizeOf(entry);
   const area = visibleArea();
   let wanted = { x: area.x + (area.width - size.width) / 2, y: area.y + area.height / 3 };
@@ -94,8 +116,13 @@ export async function addClicked(entry: Entry) {
     const { x, y, width } = boundsOf(beside);
     wanted = { x: items.get(beside)?.shape === "window" ? x : x + width + GAP.x, y };
   }
-  // Only a window may be wired to a member. Anything else follows the box around it.
-  const leader = chosen && entry.role !== "window" ? items.get(beside ?? "") : chosen;
   const join = into ? undefined : await wayOn(leader, entry);
-  return add(entry, freeSpot({ ...wanted, ...size }, taken()), into || null, join);
+  return add(entry, freeSpot({ ...wanted, ...size }, taken()), into, join);
+}
+
+/** A new node that the agent may call, below it. */
+export function addCallee(entry: Entry, agent: string) {
+  const { y, height } = boundsOf(ancestry(useFlow.getState().items, agent).at(-1) ?? agent);
+  const wanted = { ...CARD, x: boundsOf(agent).x, y: y + height + 2 * GAP.y };
+  return add(entry, freeSpot(wanted, taken()), null, { node: agent, side: "tools" });
 }

@@ -45,7 +45,13 @@ useFlow.subscribe((flow, before) => {
     held.clear();
     useBoard.setState(EMPTY);
   }
-  if (flow.items !== before.items) redraw();
+  if (flow.items === before.items) return;
+  const renamed = new Map(Object.entries(flow.view?.renamed ?? {}));
+  for (const [old, id] of renamed) {
+    const size = measured.get(old);
+    if (size) measured.set(id, size);
+  }
+  redraw(useBoard.getState().selected.map((id) => renamed.get(id) ?? id));
 });
 
 export function arrangeFlow(afresh = false) {
@@ -54,7 +60,7 @@ export function arrangeFlow(afresh = false) {
   return arrange(items, links, sizeOf, (item) => held.get(item.id) ?? item.box, afresh);
 }
 
-export function redraw() {
+export function redraw(selected = useBoard.getState().selected) {
   const { items, links } = useFlow.getState();
   const board = useBoard.getState();
   const drawn = new Map(board.nodes.map((node) => [node.id, node]));
@@ -65,7 +71,7 @@ export function redraw() {
     edges: links.map((link) => toEdge(link, drawnEdges.get(link.id))),
   });
   select(
-    board.selected.filter((id) => items.has(id)),
+    selected.filter((id) => items.has(id)),
     board.selectedLinks.filter((id) => links.some((link) => link.id === id)),
   );
 }
@@ -114,6 +120,8 @@ function undrawn(item: Item, size: Size): Partial<BoardNode> {
   };
 }
 
+const ABOVE_CARDS = 100;
+
 const toEdge = (link: Link, old?: BoardEdge): BoardEdge =>
   old && same(old.data?.link, link)
     ? old
@@ -124,6 +132,8 @@ const toEdge = (link: Link, old?: BoardEdge): BoardEdge =>
         target: link.to.node,
         targetHandle: link.to.port,
         data: { link },
+        // Passing under a card, it would seem to come from that card.
+        zIndex: link.kind === "tool" ? ABOVE_CARDS : undefined,
       };
 
 export function select(selected: string[], selectedLinks: string[] = []) {

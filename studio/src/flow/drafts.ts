@@ -3,12 +3,15 @@
 import { useState } from "react";
 import { create } from "zustand";
 import { Refusal } from "../api/client";
+import { type Follow, follower, identityOf } from "./renames";
 import { useFlow } from "./store";
 
 /** One stretch of typing: it undoes as one, and knows which version of the file it builds on. */
 export interface Gesture {
   id: string;
   base: string;
+  /** From the ids at the latest keystroke. */
+  follow?: Follow;
 }
 
 type Save = (text: string, gesture: Gesture) => Promise<unknown>;
@@ -27,8 +30,11 @@ export const useDrafts = create<Record<string, Draft | undefined>>(() => ({}));
 
 const version = () => useFlow.getState().view?.version ?? "";
 const keyOf = (owner: string | null, field: string) =>
-  JSON.stringify([useFlow.getState().path, owner, field]);
+  JSON.stringify([useFlow.getState().path, owner && identityOf(owner), field]);
 const put = (key: string, draft?: Draft) => useDrafts.setState({ [key]: draft });
+
+/** Counts the times that a field was left. Typing after that is another step of undo. */
+let visits = 0;
 
 export const discardDraft = (key: string) => put(key);
 
@@ -76,12 +82,14 @@ export function useDraft({ owner, field, saved, save, pauseMs = 400, meansTheSam
       onBlur() {
         flushDrafts();
         setTyped(null);
+        visits++;
       },
       onChange(text: string) {
         setTyped(text);
         const earlier = useDrafts.getState()[key];
         clearTimeout(earlier?.timer);
-        const gesture = earlier?.gesture ?? { id: `${owner ?? "flow"}.${field}`, base: version() };
+        const gesture = earlier?.gesture ?? { id: `${key} ${visits}`, base: version() };
+        gesture.follow = follower();
         put(key, { ...earlier, text, gesture, save, timer: setTimeout(send, pauseMs, key) });
       },
     },

@@ -4,6 +4,7 @@ import { call } from "../api/client";
 import type { Edited, Handle, Operation } from "../api/generated";
 import { complain } from "../ui/Toast";
 import { flushDrafts, type Gesture } from "./drafts";
+import { followed, follower } from "./renames";
 import { allSaved, enqueue, TAB, useFlow } from "./store";
 
 interface Address {
@@ -32,8 +33,11 @@ function change(send: (to: Address) => Promise<Edited>, gesture?: Gesture): Prom
   });
 }
 
-const apply = (operations: Operation[], gesture?: Gesture) =>
-  change((to) => call("editFlow", { ...to, operations }), gesture);
+function apply(asked: Operation[], gesture?: Gesture) {
+  const follow = gesture?.follow ?? follower();
+  const operations = () => asked.map((operation) => followed(operation, follow));
+  return change((to) => call("editFlow", { ...to, operations: operations() }), gesture);
+}
 
 /** Apply operations as one step of undo. A refusal is shown, and gives `undefined`. */
 export const edit = (...operations: Operation[]) => apply(operations).catch(complain);
@@ -53,7 +57,8 @@ export const takeTool = (agent: string, tool: string) => edit({ op: "take_tool",
 /** What a wire from this handle could be joined to. */
 export function findFits(handle: Handle) {
   const flow = useFlow.getState().path ?? "";
-  return allSaved().then(() => call("findFits", { flow, handle }));
+  const follow = follower();
+  return allSaved().then(() => call("findFits", { flow, handle: followed(handle, follow) }));
 }
 
 export const travel = (way: "undo" | "redo") =>

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { patiently } from "../api/client";
 import type { Edited, FlowEntry, FlowView } from "../api/generated";
 import { type Items, itemsOf, type Link, linksOf } from "./items";
+import { noteRenames } from "./renames";
 
 interface Flow {
   /** Null until the server has answered. */
@@ -27,6 +28,7 @@ export const labelOf = (id: string) => useFlow.getState().items.get(id)?.label ?
 export function accept(view: FlowView) {
   const flow = useFlow.getState();
   if (view.flow !== flow.path || view.revision <= (flow.view?.revision ?? 0)) return;
+  noteRenames(view.renamed);
   const drawing = view.readable && { items: itemsOf(view, flow.items), links: linksOf(view) };
   useFlow.setState({ view, gone: false, ...drawing });
 }

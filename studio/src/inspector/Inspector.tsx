@@ -1,10 +1,11 @@
 import { ChevronRight, CopyPlus, MousePointerClick, StepForward, Trash2, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { select, useBoard, useSelectedItem } from "../canvas/board";
+import { useBoard, useSelectedItem } from "../canvas/board";
 import { useCatalogue } from "../flow/catalogue";
 import { edit, setting } from "../flow/edits";
 import { renameFlow } from "../flow/files";
 import type { Item } from "../flow/items";
+import { identityOf } from "../flow/renames";
 import { useFlow } from "../flow/store";
 import { Values } from "../chat/ToolCard";
 import { useRunFrom } from "../run/fork";
@@ -31,7 +32,7 @@ export function Inspector() {
   return (
     <aside className="inspector" aria-label="Inspector" inert={!usable}>
       {item ? (
-        <NodePanel key={item.id} item={item} />
+        <NodePanel key={identityOf(item.id)} item={item} />
       ) : chosen ? (
         <SelectionPanel />
       ) : (
@@ -131,7 +132,7 @@ function NodePanel({ item }: { item: Item }) {
         <Fields item={item} schema={kind?.settings ?? {}} values={settings} />
       </div>
       <Problems item={item} />
-      <NodeRun id={item.id} />
+      {item.role === "start" ? <FlowRun /> : <NodeRun id={item.id} />}
     </>
   );
 }
@@ -192,7 +193,7 @@ function Fields({
           </summary>
           <section>
             {draw((_, field) => field["x-advanced"])}
-            <IdField id={item.id} />
+            <IdField key={item.id} id={item.id} />
           </section>
         </details>
       )}
@@ -204,8 +205,7 @@ function Fields({
 function IdField({ id }: { id: string }) {
   async function rename(input: HTMLInputElement) {
     const next = input.value.trim();
-    if (next !== id && (await edit({ op: "rename", node: id, id: next }))) select([next]);
-    else input.value = id;
+    if (next === id || !(await edit({ op: "rename", node: id, id: next }))) input.value = id;
   }
   return (
     <Labelled label="Id in the file">

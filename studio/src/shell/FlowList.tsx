@@ -29,6 +29,9 @@ export function FlowList() {
 
 function FlowRow({ entry: { flow, name } }: { entry: FlowEntry }) {
   const current = useFlow(({ path }) => path === flow);
+  const hasNamesake = useFlow(({ flows }) =>
+    flows?.some((o) => o.name === name && o.flow !== flow),
+  );
   const [asking, setAsking] = useState<"rename" | "delete" | null>(null);
   const close = () => setAsking(null);
   const remove = async () => note("stopped", `${flow} was moved to ${await deleteFlow(flow)}`);
@@ -36,7 +39,9 @@ function FlowRow({ entry: { flow, name } }: { entry: FlowEntry }) {
     <li>
       <button className="item" title={flow} aria-current={current} onClick={() => openFlow(flow)}>
         <Workflow />
-        <span className="clip">{name}</span>
+        <span className="clip">
+          {name} {hasNamesake && <span className="faint">{flow}</span>}
+        </span>
       </button>
       <Menu
         trigger={

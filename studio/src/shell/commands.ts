@@ -91,9 +91,16 @@ function chord({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): stri
     .join("+");
 }
 
+/** From the Inspector, back to the node, so that Tab goes on to the next one. */
+function leaveField(event: KeyboardEvent) {
+  (event.target as HTMLElement).blur();
+  const node = document.querySelector<HTMLElement>(".react-flow__node.selected");
+  if (within(event, ".inspector")) node?.focus({ preventScroll: true });
+}
+
 function onKey(event: KeyboardEvent) {
   if (inOverlay(event) || event.isComposing) return;
-  if (event.key === "Escape" && inField(event)) return (event.target as HTMLElement).blur();
+  if (event.key === "Escape" && inField(event)) return leaveField(event);
   const arrow = ARROWS[event.key];
   if (arrow && !inField(event) && (event.target === document.body || within(event, ".canvas"))) {
     const step = GRID * (event.shiftKey ? 4 : 1);

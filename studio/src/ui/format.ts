@@ -15,9 +15,10 @@ export function seconds(value: number): string {
 export const timing = (value: number) =>
   value < 1 ? `${Math.round(value * 1000)}ms` : seconds(value);
 
+/** As the terminal does: to a millionth, or finer where that would look like nothing. */
 export function dollars(value: number): string {
-  const digits = value >= 0.1 || value === 0 ? 2 : 4;
-  return value > 0 && value < 0.0001 ? "<$0.0001" : `$${value.toFixed(digits)}`;
+  const digits = { minimumFractionDigits: 2, maximumFractionDigits: value >= 1e-6 ? 6 : 9 };
+  return `$${value.toLocaleString("en", digits)}`;
 }
 
 /** Tokens, and their cost where the price is known. */

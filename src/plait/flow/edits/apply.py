@@ -13,12 +13,10 @@ from plait.flow.edits.holding import give_tool, move
 from plait.flow.edits.layout import place
 from plait.flow.edits.presets import PRESETS
 from plait.flow.edits.references import delete_nodes, rename_node, unlist
-from plait.flow.edits.wiring import connect, cut, in_full, rename_ends
-from plait.flow.wires import NAME, End
+from plait.flow.edits.settings import set_setting, unset_setting
+from plait.flow.edits.wiring import connect, cut, in_full
 from plait.support.errors import Problem, Refused, shorten, suggest
 from plait.support.yaml import parse
-
-FLOW_SETTINGS = ("name", "description", "concurrency")
 
 _UNKNOWN = object()
 
@@ -64,10 +62,9 @@ def _apply(draft: Draft, operation: op.Operation) -> None:
         case op.AddNode():
             _add(draft, operation)
         case op.SetSetting(node_id, setting, value):
-            _set(draft, node_id, setting, value)
+            set_setting(draft, node_id, setting, value)
         case op.UnsetSetting(node_id, setting):
-            _settings(draft, node_id, setting).pop(setting, None)
-            draft.changed()
+            unset_setting(draft, node_id, setting)
         case op.RenameNode(old, new):
             rename_node(draft, old, new)
         case op.DeleteNodes(node_ids):
@@ -121,35 +118,3 @@ def _join(draft: Draft, handle: op.Handle, node_id: str) -> None:
     targets = Drag(draft.graph, handle).targets(node_id)
     best = min(targets, key=lambda target: bool(target.problem), default=None)
     connect(draft, handle, node_id, best.port if best else "")
-
-
-def _settings(draft: Draft, node_id: str | None, setting: str) -> dict[str, Any]:
-    if node_id is not None:
-        return draft.settings(node_id)
-    if setting not in FLOW_SETTINGS:
-        raise refusal(
-            f"A flow has no setting '{shorten(setting)}'.", suggest(setting, FLOW_SETTINGS)
-        )
-    return draft.data
-
-
-def _set(draft: Draft, node_id: str | None, setting: str, value: Any) -> None:
-    settings = _settings(draft, node_id, setting)
-    if node_id is None and setting not in settings:  # It belongs above the nodes.
-        keys = list(settings)
-        below = {key: settings.pop(key) for key in keys[keys.index("nodes") :]}
-        settings |= {setting: value, **below}
-    old, settings[setting] = settings.get(setting), value
-    draft.changed()
-    if node_id is not None and isinstance(old, dict) and isinstance(value, dict):
-        _follow_renamed_port(draft, node_id, list(old), list(value))
-
-
-def _follow_renamed_port(draft: Draft, node_id: str, old: list[str], new: list[str]) -> None:
-    """A setting's keys may be ports, as a router's are. Wires stay with one that is renamed."""
-    changes = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
-    if len(old) == len(new) and len(changes) == 1:
-        [(was, now)] = changes
-        ports = [port.name for port in draft.graph.nodes[node_id].out_ports()]
-        if now in ports and was not in ports and NAME.fullmatch(now):
-            rename_ends(draft, lambda end: End(node_id, now) if end == (node_id, was) else end)

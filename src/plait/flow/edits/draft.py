@@ -115,9 +115,13 @@ class Draft:
         return names
 
 
+def slug(label: str) -> str:
+    return re.sub(r"\W+", "_", label.lower())[:40].strip("_")
+
+
 def fresh_id(label: str, taken: set[str]) -> str:
     """A free id that resembles `label`."""
-    stem = re.sub(r"_\d+$", "", re.sub(r"\W+", "_", label.lower()).strip("_")[:40])
+    stem = re.sub(r"_\d+$", "", slug(label))
     stem = stem if NAME.fullmatch(stem) else "node"
     candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)

@@ -13,6 +13,7 @@ from plait.flow.edits.draft import (
     required_settings,
 )
 from plait.flow.edits.fit import Drag, holders_of
+from plait.flow.edits.layout import unplace
 from plait.flow.edits.operations import Handle
 from plait.flow.edits.references import unlist
 from plait.flow.edits.wiring import cut
@@ -32,6 +33,7 @@ def move(draft: Draft, node_ids: Sequence[str], container: str | None, index: in
         place = len(members) if index is None else max(index, 0)
         draft.set_names(settings, MEMBERS, [*members[:place], *node_ids, *members[place:]])
         cut(draft, lambda wire: {wire.source, wire.target} & moved and _meets_walls(graph, wire))
+        unplace(draft, node_ids)
     for owner, settings in draft.nodes.items():
         if owner != container:
             unlist(draft, settings, MEMBERS, moved)

@@ -1,5 +1,6 @@
 """A flow's `layout`: `id: [x, y]`, or `id: [x, y, width, height]`."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -27,3 +28,9 @@ def place(draft: Draft, boxes: dict[str, Box]) -> None:
             sized = box if box.width and box.height else before.get(node_id, box)
             size = (sized.width, sized.height) if sized.width and sized.height else ()
             draft.section("layout")[node_id] = [round(n) for n in (box.x, box.y, *size)]
+
+
+def unplace(draft: Draft, node_ids: Iterable[str]) -> None:
+    """A member's place follows from its container."""
+    for node_id in read_layout(draft.data).keys() & node_ids:
+        del draft.data["layout"][node_id]

@@ -15,11 +15,19 @@ from plait.flow.edits.apply import apply, clash
 from plait.flow.edits.draft import Draft
 from plait.flow.edits.merge import Overlap, merge
 from plait.flow.edits.operations import Operation
+from plait.flow.edits.references import rename_all
 from plait.flow.graph import Graph
 from plait.server.endpoints import Conflict
 from plait.server.studio.folder import Folder
 from plait.server.studio.history import History, Step, Version, push_reverse
-from plait.server.studio.renaming import Moves, moves_for, moving
+from plait.server.studio.renaming import (
+    Moves,
+    backwards,
+    follow_names,
+    moves_for,
+    moving,
+    renamed_by,
+)
 from plait.server.studio.view import FlowView, draw
 from plait.store.database import StoreError, database
 from plait.store.grants import carry_grants
@@ -54,6 +62,7 @@ class OpenFlow:
         self._stamps: dict[Path, object] = {}
         self._made: deque[tuple[str, list[str]]] = deque(maxlen=100)
         """The latest changes, each with the nodes that it created."""
+        self._given_ids: set[str] = set()
 
     def view(self) -> FlowView:
         """The same object until the file, a sub-flow or the user's settings change."""
@@ -87,9 +96,21 @@ class OpenFlow:
             if not is_alone and (problem := clash(batch, self._history.text_of(base), draft.data)):
                 raise Conflict(problem)
             apply(draft, batch)
-            edited = rewrite(text, draft.data, str(self._path))
-            step = Step(tab, text, edited, moves_for(batch), gesture)
-            return Edited(self._change(step), draft.created)
+            renames = follow_names(self._path, draft, batch, self._given_ids)
+            moves = moves_for([*batch, *renames])
+            # Start where the typing did, or half-typed text would add quotes and drop comments.
+            undo = self._history.continued(tab, gesture, text)
+            start, earlier = (undo.after, backwards(undo.moves)) if undo else (text, [])
+            edited = rewrite(self._with_ids(start, earlier + moves), draft.data, str(self._path))
+            return Edited(self._change(Step(tab, text, edited, moves, gesture)), draft.created)
+
+    def _with_ids(self, text: str, moves: Moves) -> str:
+        """A node keeps its comments only if its id and its settings change one after the other."""
+        if not moves:
+            return text
+        draft = Draft(parse_edited(text, str(self._path)))
+        rename_all(draft, renamed_by(moves, draft.nodes))
+        return rewrite(text, draft.data, str(self._path))
 
     def replace(self, tab: str, base: str, text: str, gesture: str | None) -> Edited:
         with self._lock:
@@ -128,14 +149,14 @@ class OpenFlow:
             self._save(text, step.moves)
             source.remove(step)
             push_reverse(sink, Step(tab, now, text, step.moves))
-            return Edited(self._load_own(text, tab))
+            return Edited(self._load_own(text, tab, step.moves))
 
     def _change(self, step: Step) -> FlowView:
         if step.after == step.before:
             return self._view
         self._save(step.after, step.moves)
         self._history.record(step)
-        return self._load_own(step.after, step.tab)
+        return self._load_own(step.after, step.tab, step.moves)
 
     def _save(self, text: str, moves: Moves) -> None:
         if len(text.encode()) > MAX_BYTES:
@@ -147,9 +168,11 @@ class OpenFlow:
         with moving(self._path, moves):
             save_text(self._path, text)
 
-    def _load_own(self, text: str, tab: str) -> FlowView:
+    def _load_own(self, text: str, tab: str, moves: Moves) -> FlowView:
         """What the person changes here does not cost them the permissions that they gave."""
+        renamed = renamed_by(moves, (node.id for node in self._view.nodes))
         before, view = self._view.text, self._load(text, tab)
+        view.renamed = renamed
         subflows = self._bundle.sources.subflows if self._bundle and view.text == text else {}
         with suppress(StoreError):  # The edit is saved, and at worst the tools ask again.
             carry_grants(database(), str(self._path), before, text, subflows)

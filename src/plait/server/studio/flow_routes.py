@@ -13,11 +13,11 @@ from plait.api.options import RunOptions
 from plait.engine.result import Result, unstarted
 from plait.flow.bundle import load_file
 from plait.flow.describe import NodeType, flow_schema, node_types
-from plait.flow.edits.apply import FLOW_SETTINGS
 from plait.flow.edits.clipboard import copy
 from plait.flow.edits.fit import Fits, fits
 from plait.flow.edits.operations import Handle, Operation
 from plait.flow.edits.presets import PRESETS, Preset
+from plait.flow.edits.settings import FLOW_SETTINGS
 from plait.flow.examples import examples
 from plait.flow.node import Effect
 from plait.models.messages import Attachment

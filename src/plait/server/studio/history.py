@@ -54,12 +54,16 @@ class History:
     def record(self, made: Step) -> None:
         """A new change, which can be undone."""
         self.redos = [each for each in self.redos if each.tab != made.tab]
-        last = self.undos[-1] if self.undos else None
-        continued = (made.tab, made.gesture, made.before)
-        if last and made.gesture and (last.tab, last.gesture, last.before) == continued:
-            last.before = made.after
+        if last := self.continued(made.tab, made.gesture, made.before):
+            last.before, last.moves = made.after, backwards(made.moves) + last.moves
         else:
             push_reverse(self.undos, made)
+
+    def continued(self, tab: str, gesture: str | None, text: str) -> Step | None:
+        """What undoes the gesture so far, if nothing else has changed the text since it began."""
+        last = self.undos[-1] if self.undos and gesture else None
+        is_same = last and (last.tab, last.gesture, last.before) == (tab, gesture, text)
+        return last if is_same else None
 
     def state(self) -> Undoing:
         return Undoing(*(sorted({s.tab for s in steps}) for steps in (self.undos, self.redos)))

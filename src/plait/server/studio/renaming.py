@@ -1,17 +1,45 @@
 """When a node gets a new id, its history, memories, revisions and limits go with it."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from plait.flow.edits.draft import Draft
+from plait.flow.edits.naming import has_stock_id, id_for_name, named_in
 from plait.flow.edits.operations import Operation, RenameNode
-from plait.store.database import database
-from plait.store.owners import hand_over_node
+from plait.flow.edits.references import rename_node
+from plait.store.database import StoreError, database
+from plait.store.owners import hand_over_node, node_has_state
 from plait.store.runs import is_running
 from plait.support.errors import Problem, Refused
 
 Moves = list[tuple[str, str]]
+
+
+def follow_names(
+    flow: Path, draft: Draft, batch: Sequence[Operation], given: set[str]
+) -> list[RenameNode]:
+    """A node that the batch named gets an id to match, unless its id is chosen or in use.
+
+    `given` holds the ids that were given in this way, which go on following the name.
+    """
+    given -= {each.id for each in batch if isinstance(each, RenameNode)}
+    renames = []
+    for old in named_in(batch):
+        is_stock = old in draft.nodes and (old in given or has_stock_id(draft, old))
+        if is_stock and (new := id_for_name(draft, old)) != old and _is_unused(flow, old):
+            rename_node(draft, old, new)
+            renames.append(RenameNode(old, new))
+            given.add(new)
+    return renames
+
+
+def _is_unused(flow: Path, node_id: str) -> bool:
+    with suppress(StoreError):  # The name is saved all the same.
+        db = database()
+        return not is_running(db, str(flow)) and not node_has_state(db, str(flow), node_id)
+    return False
 
 
 def moves_for(batch: Sequence[Operation]) -> Moves:
@@ -26,6 +54,15 @@ def moves_for(batch: Sequence[Operation]) -> Moves:
 
 def backwards(moves: Moves) -> Moves:
     return [(new, old) for old, new in reversed(moves)]
+
+
+def renamed_by(moves: Moves, node_ids: Iterable[str]) -> dict[str, str]:
+    """Each one's id after the moves, where that is another."""
+    origins = {node_id: node_id for node_id in node_ids}
+    for old, new in moves:
+        if old in origins:
+            origins[new] = origins.pop(old)
+    return {origin: now for now, origin in origins.items() if origin != now}
 
 
 @contextmanager

@@ -78,6 +78,8 @@ class FlowView(Struct, kw_only=True):
     """Rises with each new view. Responses and `live` can cross, so ignore one that is not newer."""
     author: str | None = None
     """The tab whose change it answers."""
+    renamed: dict[str, str] = {}
+    """The new ids that this change gave, by the old ones."""
     text: str
     readable: bool = False
     """False if the file does not parse: `errors` says why, and only `saveText` can change it."""

@@ -21,6 +21,6 @@ def message_problems(bundle: Bundle, options: Options) -> list[Problem]:
     graph = bundle.graph
     problems: list[Problem] = []
     if graph.start and not options.message.strip() and not options.attachments:
-        remedy = "Give the run a message, or set 'message' on this node."
+        remedy = "Write one in this node's 'message', or give the run one."
         Check(graph, graph.start, problems).error("There is no message.", remedy)
     return problems

@@ -23,7 +23,7 @@ def check_graph(graph: Graph) -> None:
 def _check_start(graph: Graph) -> None:
     starts = [id for id, node in graph.nodes.items() if node.role == "start"]
     if not starts:
-        remedy = "Add one, such as 'ask: {type: input}'."
+        remedy = "Add one: a Message node, of type 'input'."
         graph.document.report(("nodes",), "The flow has no input node.", remedy)
     for extra in starts[1:]:
         Check(graph, extra).error(f"The flow already has the input '{starts[0]}'.", "Remove one.")
@@ -42,7 +42,7 @@ def _check_holdings(graph: Graph) -> None:
                 check.error(cause, "List a node once, in one container; copy it.", "nodes", index)
             elif graph.nodes[member].role in ("start", "window"):
                 cause = f"'{member}' cannot be a member of a container."
-                check.error(cause, "Take it out of 'nodes' and use a wire.", "nodes", index)
+                check.error(cause, "Take it out, and use a wire.", "nodes", index)
             owners.setdefault(member, node_id)
         for index, callee in enumerate(node.callees()):
             if callee in graph.nodes and graph.nodes[callee].role not in ("step", "tool"):
@@ -59,7 +59,7 @@ def _check_nesting(graph: Graph) -> None:
                 depths[node_id] = 1 + max(depths.get(name, 1) for name in holders[node_id])
     except CycleError as error:
         circle = error.args[1][::-1]
-        remedy = "Remove one of them from the other's 'nodes' or 'tools'."
+        remedy = "Remove one of them from the other's members or tools."
         cause = f"'{circle[0]}' contains itself: {shorten(' holds '.join(circle), 500)}."
         Check(graph, circle[0]).error(cause, remedy)
         return
@@ -76,15 +76,14 @@ def _warn_of_idle_nodes(graph: Graph) -> None:
             continue
         incoming, outgoing = graph.wires_into(node_id), graph.wires_from(node_id)
         if node.role == "step" and not incoming:
-            wire = f"{graph.start or 'ask'} -> {node_id}"
-            remedy = f"It takes the run's message. To say so, add '{wire}'."
+            remedy = f"It takes the run's message. To say so, wire '{graph.start or 'ask'}' to it."
             Check(graph, node_id).warn("No wire leads into this node.", remedy)
         elif node.role == "tool" and not (incoming and node_id in watched):
             ends = [wire.source for wire in incoming] + [wire.target for wire in outgoing]
             if agent := next((id for id in ends if graph.nodes[id].group == "Think"), None):
                 cause = f"A data wire joins this tool to '{agent}', so the model cannot call it."
-                remedy = f"If it should, replace the wire with 'tools: [{node_id}]' on '{agent}'."
+                remedy = f"If it should, remove the wire and add it to the tools of '{agent}'."
                 Check(graph, node_id).warn(cause, remedy)
             elif not incoming:
-                remedy = "List it in an agent's 'tools', or wire text into it."
+                remedy = "Add it to an agent's tools, or wire text into it."
                 Check(graph, node_id).warn("This tool is never used.", remedy)

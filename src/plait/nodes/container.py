@@ -25,7 +25,7 @@ class Container(Node):
 
     def check(self, check: Check) -> None:
         if not self.nodes:
-            check.error(f"The {self.kind} is empty.", "List at least one node's id in 'nodes'.")
+            check.error(f"The {self.kind} is empty.", "Give it at least one member ('nodes').")
         for index, member in enumerate(self.nodes):
             if member in check.graph.nodes and check.graph.nodes[member].default_port() is None:
                 cause = f"'{member}' chooses between wires, and a member can have none."

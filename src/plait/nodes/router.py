@@ -61,13 +61,13 @@ class Router(Node):
 
     def check(self, check: Check) -> None:
         if not self.routes:
-            check.error("The router has no routes.", "Add one: 'routes: {yes: {contains: yes}}'.")
+            check.error("The router has no routes.", "Add one to 'routes': a name and a test.")
         for name, route in self.routes.items():
             if fault := _fault(name, route):
                 check.error(*fault, "routes", name)
             elif (check.node_id, name) not in check.graph.wired_ports:
                 cause = f"The route '{name}' leads nowhere, so what takes it goes no further."
-                check.warn(cause, f"Add the wire '{check.node_id}.{name} -> …'.", "routes", name)
+                check.warn(cause, f"Wire '{check.node_id}.{name}' to a node.", "routes", name)
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         text = inputs.text

@@ -60,7 +60,7 @@ class Template(Node):
             if check.node_id in check.graph.owners:
                 remedy = "In a container, a template sees {{input}} and the values wired to it."
             elif name in check.graph.nodes:
-                remedy = f"Add the wire '{name} -> {check.node_id}'."
+                remedy = f"Wire '{name}' to this node."
             check.error(f"{{{{{name}}}}} is not a node that is wired in.", remedy, "text")
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:

@@ -41,7 +41,7 @@ class SelfPrompt(ToolNode, Briefer):
 
     def check(self, check: Check) -> None:
         if check.graph.wires_into(check.node_id):
-            remedy = "Remove the wire, and list it in the agent's 'tools'."
+            remedy = "Remove the wire, and add it to the agent's tools."
             check.error("Only a character can revise its own instructions.", remedy)
 
     async def brief(self, ctx: Context, task: str) -> str:

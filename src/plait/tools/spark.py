@@ -78,7 +78,7 @@ class Spark(ToolNode, Briefer):
 
     def check(self, check: Check) -> None:
         if check.graph.wires_into(check.node_id):
-            remedy = "Remove the wire, and list it in the agent's 'tools'."
+            remedy = "Remove the wire, and add it to the agent's tools."
             check.error("Only a character can start a spark.", remedy)
 
     async def brief(self, ctx: Context, task: str) -> str:

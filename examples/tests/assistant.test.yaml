@@ -1,7 +1,8 @@
 # The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
-plait_test: 1
+plait_test: 2
 flow: ../assistant.yaml
 date: 2030-01-07 09:00
+tool_settings: {}
 expect:
   status: done
   result: "Noted: Biscuit."
@@ -32,7 +33,7 @@ calls:
     tool: memory_save
     arguments:
       text: Their cat is called Biscuit.
-    result: Saved as m9aa1b0.
+    result: Saved as mafd49d.
 
   - at: assistant/leg/2
     sent:

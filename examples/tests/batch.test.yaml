@@ -1,7 +1,8 @@
 # The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
-plait_test: 1
+plait_test: 2
 flow: ../batch.yaml
 date: 2030-01-07 09:00
+tool_settings: {}
 expect:
   status: done
   result: |-

@@ -1,7 +1,12 @@
 # The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
-plait_test: 1
+plait_test: 2
 flow: ../documents.yaml
 date: 2030-01-07 09:00
+tool_settings:
+  library:
+    type: knowledge
+    folder: documents
+    results: 2
 expect:
   status: done
   result: "You may keep a power tool for 5 days. Source: borrowing.md"

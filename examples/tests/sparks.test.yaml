@@ -1,8 +1,13 @@
 # The model's replies here are scripted, by tests/testing/examples.py. The tools really ran.
-plait_test: 1
+plait_test: 2
 flow: ../sparks.yaml
 date: 2030-01-07 09:00
 session: kitchen
+tool_settings:
+  background:
+    type: spark
+    expires_after: 900
+    max_concurrent: 2
 expect:
   status: done
   result: I am working it out in the background, and will tell you next time.

@@ -87,6 +87,7 @@ def test_recording_a_test_again_brings_it_to_todays_rules(cli, model, write):
     """,
         "quote.test.yaml",
     )
-    assert cli("test", test).returncode == 0
+    played = cli("test", test)
+    assert played.returncode == 0 and "An earlier release's rules" in played.stdout
     assert cli("test", "--update", test).returncode == 0
     assert "plait_test: 2" in test.read_text() and '["6\\""]' in test.read_text()

@@ -43,6 +43,9 @@ def play_all(files: Sequence[Path], flows: Flows, board: Scoreboard) -> int:
     verdicts = [board.tell(play(file, flows)) for file in files]
     if any(each.faults and not each.damaged for each in verdicts):
         board.advise("If the change is meant, record again with `plait test --update FILE`.")
+    elif dated := [each.file for each in verdicts if each.dated]:
+        which = f"{dated[0]} and {len(dated) - 1} more" if dated[1:] else dated[0]
+        board.advise(f"An earlier release's rules played {which}. `--update` brings today's.")
     return board.close(verdicts)
 
 

@@ -101,7 +101,7 @@ def play(path: Path, flows: Flows | None = None) -> Verdict:
         faults = faults_of(kept, bundle, kept.options(bundle, kept.files(path)))
     except Refused as refusal:
         faults = [str(refusal)]
-    return Verdict(str(path), faults, perf_counter() - began)
+    return Verdict(str(path), faults, perf_counter() - began, dated=kept.plait_test < EDITION)
 
 
 def faults_of(kept: Kept, bundle: Bundle, options: Options) -> list[str]:

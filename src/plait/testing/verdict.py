@@ -12,6 +12,8 @@ class Verdict(Struct):
     seconds: float = 0
     damaged: bool = False
     """The file cannot be used, so nothing ran."""
+    dated: bool = False
+    """It was played by the rules of an earlier edition, which a new run does not follow."""
     case: str | None = None
     model: str | None = None
     run: str | None = None

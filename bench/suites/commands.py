@@ -27,7 +27,10 @@ _ROWS = {
 def measure(bench: Bench) -> Iterator[Table]:
     medians = bench.medians({"plait": partial(_sample, bench)})
     rows = [Row(label, medians[key], at_most=most) for key, (label, most) in _ROWS.items()]
-    rows.append(Row("Base install without bytecode, MiB", {"plait": _install_size()}, at_most=120))
+    rows += [
+        Row("Base install, MiB", {"plait": _install_size()}, at_most=120),
+        Row("With all its bytecode, MiB", {"plait": _install_size("--compile-bytecode")}),
+    ]
     yield Table("The command", rows)
 
 
@@ -86,9 +89,9 @@ def _stop_delay(flow: Path, environment: dict[str, str]) -> float:
     return delays[0]
 
 
-def _install_size() -> float:
+def _install_size(*flags: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         pins = ["--constraint", str(ROOT / "requirements/dev.txt")]
         install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--target", folder]
-        subprocess.check_call([*install, "--python", sys.executable, *pins, ROOT])
+        subprocess.check_call([*install, "--python", sys.executable, *pins, *flags, ROOT])
         return sum(f.stat().st_size for f in Path(folder).rglob("*") if f.is_file()) / 2**20

@@ -203,3 +203,13 @@ def test_an_approved_text_is_saved_and_a_rejected_one_is_not(cli):
     assert (asked["effects"], Path("out").exists()) == (["write"], False)
     assert cli("approve", run).returncode == 0
     assert Path("out/notes.md").read_text() == "final"
+
+
+def test_the_items_of_a_map_do_not_overwrite_one_file_through_a_sub_flow(cli):
+    save = "{ask: {type: input}, save: {type: files, write_to: out.txt}}"
+    put("save.yaml", f"{{plait: 1, nodes: {save}, wires: [ask -> save]}}")
+    each = "{ask: {type: input}, each: {type: map, nodes: [s]}, s: {type: flow, path: save.yaml}}"
+    put("flow.yaml", f"{{plait: 1, nodes: {each}, wires: [ask -> each]}}")
+    result = cli.json("run", "flow.yaml", "a\nb", "--project", ".", "--allow", "write")
+    assert "Each item of 'each' would overwrite" in result["error"]
+    assert not Path("out.txt").exists()

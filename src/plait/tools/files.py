@@ -43,12 +43,16 @@ class Files(ProjectTool):
         if self.write_to and self.read_only:
             check.error("A read-only node cannot write.", "Remove 'read_only'.", "write_to")
         if self.write_to and (each := _map_around(check)):
-            cause = f"Each item of '{each}' would overwrite the file of the one before."
-            check.error(cause, f"Take this node out, and wire '{each}' to it.", "write_to")
+            check.error(*_overwriting(each), "write_to")
 
     async def run(self, ctx: Context, inputs: Inputs) -> Output:
         if not self.write_to:
             return await super().run(ctx, inputs)
+        above = ctx.parent
+        while above and above.node_id:  # A sub-flow's checks cannot see the flow around it.
+            if above.graph.node(above.node_id).kind == "map":
+                raise PlaitError(" ".join(_overwriting(above.name)))
+            above = above.parent
         tools = {tool.spec.name: tool for tool in await self.offer(ctx, ctx.node_id)}
         arguments = {"path": self.write_to, "content": inputs.text}
         return await call_as_step(ctx, tools[f"{ctx.node_id}_write"], arguments)
@@ -141,6 +145,11 @@ def _listing(project: Project, folder: Path) -> str:
     if len(names) > MAX_ENTRIES:
         lines.append(f"[Cut: these are the first {MAX_ENTRIES:,} of {len(names):,} entries.]")
     return "\n".join(lines) or "The folder is empty."
+
+
+def _overwriting(map_id: str) -> tuple[str, str]:
+    cause = f"Each item of '{map_id}' would overwrite the file of the one before."
+    return cause, f"Take this node out, and wire '{map_id}' to it."
 
 
 def _map_around(check: Check) -> str | None:

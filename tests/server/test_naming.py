@@ -61,7 +61,7 @@ def test_an_id_follows_the_name_as_it_is_typed_and_undoes_with_it(studio, write)
 def test_a_new_id_captures_no_other_name(studio, write, name, node_id):
     flow = write(FLOW)
     assert typed(studio, "agent", "name", name) == node_id
-    assert f"tools: [{node_id}]" in flow.read_text()
+    assert f"tools: [{node_id}]}}\n  {node_id}: {{type: agent, name: " in flow.read_text()
 
 
 def test_an_id_that_was_chosen_or_is_in_use_stays(studio, write, model):

@@ -151,3 +151,6 @@ def test_clicks_alone_make_a_wired_flow_that_reads_as_if_written_by_hand(studio,
     expect(tab.inspector.get_by_role("group", name="Result")).to_contain_text("High.")
     expect(tab.status).to_contain_text("30 tokens · $0.00004")
     assert text("untitled.yaml").partition("layout:")[0] == DRAWN
+    tab.select("poet")
+    keyboard.press("Escape")
+    expect(tab.inspector.get_by_role("heading")).to_have_text("Flow")

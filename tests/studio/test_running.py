@@ -204,7 +204,7 @@ def test_a_message_with_a_file_is_run_and_an_earlier_run_repaints_the_canvas(stu
     expect(tab.node("answer").locator(".output")).to_have_text("From the terminal.")
     steps = tab.drawer.get_by_label("Timeline").get_by_role("button")
     expect(steps).to_contain_text(["Ask", "Writer", "leg 1", "calculator", "leg 2"])
-    expect(steps.nth(1).locator(".figure")).to_contain_text(["s", "30", "<$0.0001"])
+    expect(steps.nth(1).locator(".figure")).to_contain_text(["s", "30", "$0.00004"])
 
 
 def test_a_question_that_was_already_waiting_opens_in_full_view(studio, write, cli):

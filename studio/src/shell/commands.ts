@@ -112,6 +112,8 @@ function onKey(event: KeyboardEvent) {
   const copiesText = command === COMMANDS.copy && !getSelection()?.isCollapsed;
   if (copiesText) return;
   event.preventDefault();
+  // A node that has the focus would take Escape as a toggle, and select itself again.
+  if (command === COMMANDS.none && within(event, ".react-flow__renderer")) event.stopPropagation();
   command.act();
 }
 

@@ -1,12 +1,10 @@
 """How a node reports its problems."""
 
-import re
 from dataclasses import dataclass
 
 from plait.flow.graph import Graph
+from plait.flow.slots import SLOT, source_of
 from plait.support.errors import Problem
-
-_SLOT = re.compile(r"\{\{ *([\w-]{1,100})[\w. -]{0,100}\}\}")
 
 
 @dataclass
@@ -31,8 +29,10 @@ class Check:
 
     def slot_in(self, value: object) -> str | None:
         """The first `{{…}}` in a setting that a template would fill, and nothing else does."""
-        slots = _SLOT.finditer(str(value))
-        return next((s[0] for s in slots if s[1] == "input" or s[1] in self.graph.nodes), None)
+        for slot in SLOT.finditer(str(value)):
+            if (source := source_of(slot[1])) == "input" or source in self.graph.nodes:
+                return slot[0]
+        return None
 
     def _problem(self, message: str, remedy: str, at: tuple[str | int, ...]) -> Problem:
         node_id, nodes = self.node_id, self.graph.nodes

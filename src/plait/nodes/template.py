@@ -13,10 +13,10 @@ from plait.engine.data import as_text
 from plait.flow.check import Check
 from plait.flow.node import Node, setting
 from plait.flow.ports import ANY_IN
+from plait.flow.slots import SLOT, source_of
 from plait.support.errors import PlaitError, shorten, suggest
 from plait.support.jsontext import MISSING, NotJson, decode, pick, read_json
 
-_SLOT = re.compile(r'\{\{([^{}"\n]{1,200})\}\}')
 _ESCAPE = re.compile(r"\\.")
 MAX_CHARACTERS = 50_000_000
 
@@ -34,11 +34,11 @@ class Template(Node):
     @cached_property
     def _parts(self) -> list[str]:
         """Literal text and slots, by turns."""
-        return _SLOT.split(self.text)
+        return SLOT.split(self.text)
 
     @cached_property
     def _names(self) -> set[str]:
-        return {slot.strip().partition(".")[0] for slot in self._parts[1::2]}
+        return set(map(source_of, self._parts[1::2]))
 
     @cached_property
     def _quoted_slots(self) -> list[int] | None:

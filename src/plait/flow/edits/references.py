@@ -1,15 +1,13 @@
 """Renames and deletes nodes, along with all that refers to them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from plait.flow.edits.draft import MEMBERS, TOOLS, Draft, names_in, refusal
 from plait.flow.edits.wiring import cut, rename_ends
+from plait.flow.slots import rename_slots
 from plait.flow.wires import NAME, End
 from plait.support.errors import shorten
-
-_SLOT = re.compile(rf"(\{{\{{\s*)({NAME.pattern})(?=\s*\}}\}}|\.)")
 
 
 def rename_node(draft: Draft, old: str, new: str) -> None:
@@ -34,7 +32,7 @@ def rename_all(draft: Draft, ids: Mapping[str, str]) -> None:
             draft.set_names(settings, key, [ids.get(n, n) for n in names_in(settings, key)])
         if node.kind == "template" and isinstance(settings.get("text"), str):
             meant = ids if node_id in fed_by_input else others
-            settings["text"] = _rename_slots(settings["text"], meant)
+            settings["text"] = rename_slots(settings["text"], meant)
     rename_ends(draft, lambda end: End(ids.get(end.node, end.node), end.port))
     for section in _sections_by_id(draft):
         renamed = {ids.get(key, key): value for key, value in section.items()}
@@ -62,10 +60,6 @@ def unlist(draft: Draft, settings: Any, key: str, names: set[str]) -> None:
         draft.set_names(settings, key, [name for name in listed if name not in names])
         if not settings[key]:
             del settings[key]
-
-
-def _rename_slots(text: str, ids: Mapping[str, str]) -> str:
-    return _SLOT.sub(lambda slot: slot[1] + ids.get(slot[2], slot[2]), text)
 
 
 def _sections_by_id(draft: Draft) -> list[dict[str, Any]]:
